@@ -1,0 +1,156 @@
+"""Plain typed values that every layer shares."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Phase = Literal["reviewing", "discussion", "final"]
+PaperStatus = Literal["under_review", "decided", "withdrawn", "desk_rejected"]
+Speaker = Literal["author", "reviewer", "chair", "public"]
+RoleName = Literal["reviewer", "area_chair", "program_chair", "author", "conflict"]
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """The range of a venue's score. Higher is better."""
+
+    low: float
+    high: float
+
+    def normalise(self, score: float) -> float:
+        return (score - self.low) / (self.high - self.low)
+
+    def restore(self, normalised: float) -> float:
+        return self.low + normalised * (self.high - self.low)
+
+    def __contains__(self, score: float) -> bool:
+        return self.low <= score <= self.high
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """One named field of the review form, as a span of the review's text."""
+
+    name: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    review_id: str
+    paper_id: str
+    reviewer: str
+    """A pseudonym, or the venue's own anonymous label."""
+    text: str
+    rating: float | None = None
+    rating_normalised: float | None = None
+    confidence: float | None = None
+    confidence_normalised: float | None = None
+    subscores: dict[str, float] = field(default_factory=dict)
+    sections: tuple[Section, ...] = ()
+    title: str = ""
+    rating_original: str | None = None
+    linked: bool = False
+    """Whether `reviewer` is the same person on every paper."""
+    created_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A rebuttal or a comment."""
+
+    reply_id: str
+    paper_id: str
+    speaker: Speaker
+    text: str
+    reviewer: str | None = None
+    parent_id: str | None = None
+    created_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Paper:
+    """What is known before the decision. Models get this, and never an `Outcome`."""
+
+    paper_id: str
+    title: str
+    abstract: str = ""
+    reviews: tuple[Review, ...] = ()
+    number: int | None = None
+    track: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    status: PaperStatus = "under_review"
+    decision: str | None = None
+    accepted: bool | None = None
+    decided_at: datetime | None = None
+    meta_review: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewVersion:
+    review: Review
+    valid_from: datetime
+    valid_to: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    person_id: str
+    pseudonym: str
+    name: str | None = None
+    email: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    role: RoleName
+    person: Person
+    paper_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """A record that goes to quarantine."""
+
+    place: str
+    """Where a person finds it: a file and line, or a note's id."""
+    reason: str
+    key: str | None = None
+    content: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Forum:
+    """Everything that is stored about one paper."""
+
+    paper: Paper
+    outcome: Outcome
+    review_versions: tuple[ReviewVersion, ...]
+    replies: tuple[Reply, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RawRecord:
+    """A source's record as fetched. `layout` says how to read `body`."""
+
+    key: str
+    paper_id: str | None
+    layout: Literal["openreview", "note"]
+    body: Json
+    modified_at: datetime | None = None
+    deleted: bool = False
+    place: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RawVersion:
+    record: RawRecord
+    valid_from: datetime

@@ -1,0 +1,1 @@
+"""OpenReview and file formats, read into records."""

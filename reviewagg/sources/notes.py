@@ -1,0 +1,76 @@
+"""The one shape that every source is read into, before the venue's form gives it meaning."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from reviewagg.records import Json, RawRecord
+
+Kind = Literal[
+    "paper",  # title, abstract, number, track, status (withdrawn or desk_rejected)
+    "review",  # the form's own fields; `rating` and `confidence` where the source names them
+    "reply",  # comment, speaker (author, reviewer, chair or public)
+    "decision",  # decision, comment, accepted (a boolean, where the source states it)
+    "meta_review",  # metareview, recommendation
+    "withdrawal",
+    "desk_rejection",
+    # Facts about the venue and its people. `paper` is a paper's id or its number.
+    "settings",  # what the venue declares about its own form
+    "person",  # person, name, email, aliases
+    "identity",  # signature, person, paper (where the signature alone is not unique)
+    "role",  # role (a `RoleName`), person, paper
+    "track",  # paper, track
+    "deadline",  # name, due (ISO 8601)
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    key: str
+    """Unique in the venue and the same in every export. It may hold a name: analysts never see it."""
+    kind: Kind
+    paper_id: str | None = None
+    """None for facts about the venue and its people."""
+    fields: Json = field(default_factory=dict)
+    source_id: str | None = None
+    """The source's own id for a review or reply, where it has one."""
+    signature: str | None = None
+    """Who wrote it: an anonymous label, a name or an address."""
+    parent_id: str | None = None
+    restricted: tuple[str, ...] = ()
+    """The fields that the source hides from authors."""
+    created_at: datetime | None = None
+    modified_at: datetime | None = None
+
+    def as_record(self, place: str = "") -> RawRecord:
+        body = {
+            "kind": self.kind,
+            "fields": self.fields,
+            "source_id": self.source_id,
+            "signature": self.signature,
+            "parent_id": self.parent_id,
+            "restricted": list(self.restricted),
+            "created_at": self.created_at and self.created_at.isoformat(),
+        }
+        return RawRecord(self.key, self.paper_id, "note", body, self.modified_at, place=place)
+
+    @classmethod
+    def from_record(cls, record: RawRecord) -> "Note":
+        body = record.body
+        return cls(
+            key=record.key,
+            kind=body["kind"],
+            paper_id=record.paper_id,
+            fields=body["fields"],
+            source_id=body["source_id"],
+            signature=body["signature"],
+            parent_id=body["parent_id"],
+            restricted=tuple(body["restricted"]),
+            created_at=body["created_at"] and datetime.fromisoformat(body["created_at"]),
+            modified_at=record.modified_at,
+        )
+
+
+def fact(kind: Kind, *identity: str | None, **fields: object) -> Note:
+    """A fact about the venue or its people. A later one of the same identity replaces it."""
+    return Note(":".join([kind, *(part or "" for part in identity)]), kind, fields=fields)

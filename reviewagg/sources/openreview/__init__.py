@@ -1,0 +1,1 @@
+"""The OpenReview API and the layout of its notes."""
