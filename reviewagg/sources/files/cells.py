@@ -1,0 +1,99 @@
+"""Undoes what spreadsheets and typists do to a value."""
+
+import re
+import unicodedata
+from datetime import datetime, time
+
+from reviewagg.sources.files import limits
+from reviewagg.sources.files.values import BadRecord, quoted
+
+_NUMBER = re.compile(r"([+\-−–]?)(\d+)(?:[.,](\d+))?")
+_PROTECTED = re.compile(r"""'([=+\-@].*|[\d.,:/ -]+)|="([^"]*)\"""", re.DOTALL)
+_MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "\\n"}
+_SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "average", "mean"}
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+
+
+def cell_text(value: object) -> str:
+    """A cell or JSON value as a person reads it."""
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime):
+        return value.date().isoformat() if value.time() == time() else value.isoformat(" ")
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n").strip()
+    # Exports shield a cell from Excel as '-1 or ="007".
+    if protected := _PROTECTED.fullmatch(text):
+        return protected[1] or protected[2]
+    return text
+
+
+def one_line(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def folded(text: str) -> str:
+    """The same for two spellings that differ only in case and spacing."""
+    return one_line(text).casefold()
+
+
+def header_key(header: str) -> str:
+    """The same for "Paper ID", "paper_id" and "PaperId"."""
+    return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+def present(text: str) -> str:
+    """A short value on one line, or nothing where it only says "no value"."""
+    text = one_line(text)
+    return "" if text.casefold() in _MISSING else text
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def score(text: str) -> str:
+    """A number in its plainest spelling. Anything else stays as it was written."""
+    text = present(text)
+    if not (number := _NUMBER.fullmatch(text)):
+        return re.sub(r"^−(?=\d)", "-", re.sub(r"^([+\-−]?\d+),(?=\d+\s*[:/(])", r"\1.", text))
+    sign = "" if number[1] in ("", "+") else "-"
+    decimals = (number[3] or "").rstrip("0")
+    return f"{sign}{number[2]}{'.' if decimals else ''}{decimals}"
+
+
+def identifier(text: str, what: str = "paper id") -> str:
+    """12, "12", "#12" and 12.0 are one id. Empty where the cell is."""
+    text = present(text).removeprefix("'")
+    if whole := re.fullmatch(r"#?(\d+)(?:[.,]00?)?", text):
+        text = whole[1]
+    elif re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text):
+        text = re.sub("[, ]", "", text)
+    elif re.fullmatch(r"\d([.,]\d+)?E\+\d+", text):
+        raise BadRecord(f"a spreadsheet rounded the {what} to {text}; format the column as text")
+    if len(text) > limits.ID_CHARACTERS or not text.isprintable():
+        raise BadRecord(f"{quoted(text)} is not a usable {what}")
+    return text
+
+
+def paper_id(text: str) -> str:
+    found = identifier(text)
+    if not found:
+        raise BadRecord("there is no paper id")
+    if found.casefold().rstrip(":") in _SUMMARY_ROWS:
+        raise BadRecord(f"{quoted(found)} is a summary row, not a paper")
+    return found
+
+
+def person(name: str, email: str) -> tuple[str, str | None, str | None]:
+    """Who is meant (the address, else the name), then name and address. Reads "Name <address>"."""
+    name, email = present(name), present(email).removeprefix("mailto:")
+    if both := re.fullmatch(r"([^<>]*)<([^<>@\s]+@[^<>@\s]+)>", email or name):
+        name, email = (name if email else "") or both[1].strip(' "'), both[2]
+    elif not email and re.fullmatch(r"[^@\s]+@[^@\s]+", name):
+        name, email = "", name
+    who = email.lower() or (identifier(name) if is_number(name) else name)
+    if len(who) > limits.ID_CHARACTERS:
+        raise BadRecord(f"{quoted(who)} is too long for a name or an address")
+    return who, name or None, email.lower() or None

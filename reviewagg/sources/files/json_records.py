@@ -1,0 +1,66 @@
+"""Tells OpenReview's notes from PeerRead's papers among a file's JSON values."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from reviewagg.records import RawRecord, Rejected
+from reviewagg.sources.files.json_values import Located
+from reviewagg.sources.files.peerread import PeerRead, looks_like_peerread
+from reviewagg.sources.files.values import Item, Understood, Unrecognised
+from reviewagg.sources.openreview.records import looks_like_note, note_records
+
+_VALUES_TO_TELL_BY = 100
+
+
+def json_records(
+    name: str, values: Iterable[Located | Rejected], detail: str, peerread: PeerRead
+) -> Iterator[Item]:
+    entries = _entries(values)
+    head: list[Located | Rejected] = []
+    for entry in islice(entries, _VALUES_TO_TELL_BY):
+        head.append(entry)
+        if not isinstance(entry, Rejected) and (found := _format(entry[1])):
+            break
+    else:
+        raise Unrecognised(
+            f"{name}: the JSON holds no OpenReview notes (with id, forum and content) and no "
+            "PeerRead papers (with id and reviews); export the notes, or a table of reviews"
+        )
+    yield Understood(name, found, (detail,))
+    for entry in chain(head, entries):
+        if isinstance(entry, Rejected):
+            yield entry
+        elif found == "PeerRead":
+            yield from peerread.records(entry[1], entry[0])
+        else:
+            yield from _openreview_records(entry[1], entry[0])
+
+
+def _entries(values: Iterable[Located | Rejected]) -> Iterator[Located | Rejected]:
+    """A line may hold an array of entries."""
+    for located in values:
+        if not isinstance(located, Rejected) and isinstance(items := located[1], list):
+            yield from ((located[0], item) for item in items)
+        else:
+            yield located
+
+
+def _format(value: object) -> str | None:
+    if looks_like_note(value) or any(map(looks_like_note, _forum_notes(value) or [])):
+        return "OpenReview notes"
+    return "PeerRead" if looks_like_peerread(value) else None
+
+
+def _forum_notes(value: object) -> list[object] | None:
+    notes = value.get("notes") if isinstance(value, dict) else None
+    return notes if isinstance(notes, list) else None
+
+
+def _openreview_records(value: object, place: str) -> Iterator[RawRecord | Rejected]:
+    if looks_like_peerread(value):
+        yield Rejected(place, "a PeerRead paper among OpenReview notes", content=json.dumps(value))
+        return
+    notes = _forum_notes(value)
+    for note in [value] if notes is None else notes:
+        yield from note_records(note, place)
