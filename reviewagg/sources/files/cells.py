@@ -11,6 +11,7 @@ _NUMBER = re.compile(r"([+\-−–]?)(\d+)(?:[.,](\d+))?")
 _PROTECTED = re.compile(r"""'([=+\-@].*|[\d.,:/ -]+)|="([^"]*)\"""", re.DOTALL)
 _MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "\\n"}
 _SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "average", "mean"}
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 
 
@@ -30,7 +31,9 @@ def cell_text(value: object) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    return " ".join(text.split())
 
 
 def folded(text: str) -> str:
@@ -55,7 +58,9 @@ def is_number(text: str) -> bool:
 
 def score(text: str) -> str:
     """A number in its plainest spelling. Anything else stays as it was written."""
-    text = present(text)
+    text = present(text).translate(_FULL_WIDTH)
+    if re.fullmatch(r"[+-]?\d[.,]\d+[eE][+-]?0?\d", text):
+        text = f"{float(text.replace(',', '.')):f}"
     if not (number := _NUMBER.fullmatch(text)):
         return re.sub(r"^−(?=\d)", "-", re.sub(r"^([+\-−]?\d+),(?=\d+\s*[:/(])", r"\1.", text))
     sign = "" if number[1] in ("", "+") else "-"
@@ -65,7 +70,7 @@ def score(text: str) -> str:
 
 def identifier(text: str, what: str = "paper id") -> str:
     """12, "12", "#12" and 12.0 are one id. Empty where the cell is."""
-    text = present(text).removeprefix("'")
+    text = present(text).translate(_FULL_WIDTH).removeprefix("'")
     if whole := re.fullmatch(r"#?(\d+)(?:[.,]00?)?", text):
         text = whole[1]
     elif re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text):
@@ -80,7 +85,7 @@ def identifier(text: str, what: str = "paper id") -> str:
 def paper_id(text: str) -> str:
     found = identifier(text)
     if not found:
-        raise BadRecord("there is no paper id")
+        raise BadRecord("there is no paper id; give it in every row, without merged cells")
     if found.casefold().rstrip(":") in _SUMMARY_ROWS:
         raise BadRecord(f"{quoted(found)} is a summary row, not a paper")
     return found

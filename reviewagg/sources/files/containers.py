@@ -12,7 +12,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -106,7 +106,8 @@ class Walk:
         elif re.match(rb"BZh\d1AY", head):
             yield from self._inner(name, bz2.BZ2File(stream), depth)
         elif head.startswith(b"\xfd7zXZ"):
-            yield from self._inner(name, lzma.LZMAFile(stream), depth)
+            with lzma.LZMAFile(stream) as source:
+                yield from self._inner(name, source, depth)
         elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             yield from self._zip(name, stream, depth)
         elif head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
@@ -117,17 +118,16 @@ class Walk:
     def _inner(
         self, name: str, source: IO[bytes] | io.BufferedIOBase, depth: int
     ) -> Iterator[File | Clutter]:
-        with source, io.BufferedReader(_Counted(name, source, self), _BUFFER_BYTES) as stream:
+        counted: Any = _Counted(name, source, self)
+        with source, io.BufferedReader(counted, _BUFFER_BYTES) as stream:
             yield from self._unwrap(name, stream, depth + 1)
 
     def _zip(self, name: str, stream: io.BufferedReader, depth: int) -> Iterator[File | Clutter]:
-        with ExitStack() as stack, _damage_reported(name, *_BAD_HEADER):
-            if not stream.seekable():  # A zip's index is at its end.
-                copy = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(stream, copy)
-                copy.seek(0)
-                stream = stack.enter_context(io.BufferedReader(copy))
-            archive = stack.enter_context(zipfile.ZipFile(stream))
+        with (
+            _damage_reported(name, *_BAD_HEADER),
+            _seekable(stream) as stream,
+            zipfile.ZipFile(stream) as archive,
+        ):
             declared = sum(member.file_size for member in archive.infolist())
             self._check_unpacked(name, self._unpacked_bytes + declared)
             if "xl/workbook.xml" in archive.namelist():
@@ -181,6 +181,19 @@ class _Counted(io.RawIOBase):
         self._walk.count_unpacked(self._name, len(data))
         buffer[: len(data)] = data
         return len(data)
+
+
+@contextmanager
+def _seekable(stream: io.BufferedReader) -> Iterator[io.BufferedReader]:
+    """A zip's index is at its end, so a zip inside another archive needs a copy."""
+    if stream.seekable():
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        with open(copy.fileno(), "rb", closefd=False) as reader:
+            yield reader
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -52,13 +53,14 @@ def date_order(cells: Iterable[tuple[str, str]], usual: DateOrder | None) -> Dat
     return order
 
 
+@lru_cache(maxsize=1024)
 def parse_date(text: str, order: DateOrder | None, end_of_day: bool = False) -> datetime | None:
     """In UTC, which is also the zone of a date that names none. None for an empty cell."""
     if not (text := present(text)):
         return None
     try:
         moment = _from_number(text) or _from_words(text, order)
-        if end_of_day and ":" not in text and moment.time() == datetime.min.time():  # noqa: DTZ901
+        if end_of_day and ":" not in text and moment.time() == time():
             moment += timedelta(days=1, seconds=-1)
         moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
         if moment.year not in _YEARS:

@@ -64,7 +64,11 @@ def role_of(name: str) -> str | None:
 
 def column_form(columns: Columns, row: Row) -> Form:
     """A form with a column for each field."""
-    # A lone text column is the review, whatever its header.
+    return _form(columns, row, columns.table.headers.__getitem__)
+
+
+def plain_form(columns: Columns, row: Row) -> Form:
+    """As `column_form`, but a lone text column is "review" whatever its header."""
     lone = columns.indexes("review") if len(columns.indexes("review")) == 1 else []
     return _form(columns, row, lambda i: "review" if i in lone else columns.table.headers[i])
 

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, pairwise
 from typing import Any, TextIO
 
 from reviewagg.errors import InputError
@@ -36,13 +36,15 @@ def json_values(name: str, text: TextIO) -> Iterator[Located | Rejected]:
     """Each line of JSON Lines; of a document, each item of its array or of its `notes`."""
     head: list[str] = []
     filled: list[str] = []
-    while len(filled) < _LINES_TO_TELL_BY and (line := text.readline(limits.RECORD_CHARACTERS)):
+    while len(filled) < _LINES_TO_TELL_BY and (line := text.readline(_CHUNK)):
         if stripped := line.strip().lstrip("\ufeff"):
             filled.append(stripped)
         head.append(line)
         if not line.endswith("\n") or len(head) > _CHUNK:
             break
     if _is_json_lines(filled):
+        if not head[-1].endswith("\n"):
+            head[-1] += text.readline(limits.RECORD_CHARACTERS)
         return _lines(name, chain(head, iter(lambda: text.readline(limits.RECORD_CHARACTERS), "")))
     return _Document(name, "".join(head), text).values()
 
@@ -54,8 +56,8 @@ def _is_json_lines(lines: list[str]) -> bool:
         return True
     # The first line may be the broken one. No document has two whole values in a row.
     whole = [_is_whole(line) for line in lines]
-    in_a_row = any(map(all, zip(whole, islice(whole, 1, None), strict=False)))
-    return in_a_row or whole[1:] == [True]
+    in_a_row = any(map(all, pairwise(whole)))
+    return in_a_row or (whole[1:] == [True] and not lines[0].endswith(("[", ",", ":")))
 
 
 def _is_whole(line: str) -> bool:
@@ -113,7 +115,8 @@ class _Document:
             yield self._place(), self._value()
 
     def _object(self) -> Iterator[Located]:
-        place, members, streamed = self._place(), {}, False
+        place, streamed = self._place(), False
+        members: dict[str, object] = {}
         for _ in self._members("}"):
             key = self._value()
             if not isinstance(key, str) or not self._take(":"):

@@ -15,12 +15,14 @@ from reviewagg.sources.files.forms import (
     column_form,
     easychair_form,
     is_confidential,
+    plain_form,
     role_of,
 )
 from reviewagg.sources.files.sheets import Row, Table
 from reviewagg.sources.files.values import DateOrder, Unrecognised
 
 _PROSE_CHARACTERS = 80
+_ABOUT_PAPERS = ("title", "abstract", "track", "decision")
 _ABOUT_PEOPLE_OR_TIMES = re.compile(
     r"(reviewer|member|sub?reviewer)?(first|last|given|family)?(name|email|affiliation|number)"
     r"|authors?|status|time"
@@ -39,11 +41,17 @@ class Layout:
 
 
 def detect_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
-    columns, keys = Columns(table, chosen), set(table.keys)
+    keys = set(table.keys)
+    if not keys & {"reviewer", "reviewername", "rating", "review"}:
+        # The options are for a whole folder, and those about reviews do not concern these.
+        about_papers = {name: chosen[name] for name in chosen if name in _ABOUT_PAPERS}
+        if {"#", "title", "authors"} <= keys:
+            return _easychair_submissions(Columns(table, about_papers))
+        if {"paperid", "papertitle", "created", "status"} <= keys:
+            return _cmt_submissions(Columns(table, about_papers))
+    columns = Columns(table, chosen)
     if {"submission#", "member#", "text"} <= keys and keys & {"scores", "totalscore"}:
         return _easychair_reviews(columns)
-    if {"#", "title", "authors"} <= keys:
-        return _easychair_submissions(columns)
     if keys & {"member#", "person#"} and not chosen:
         raise Unrecognised(
             f"{columns.place}: an EasyChair table that holds no reviews; "
@@ -51,8 +59,6 @@ def detect_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
         )
     if "paperid" in keys and any(map(CMT_QUESTION.fullmatch, table.headers)):
         return _cmt_reviews(columns)
-    if {"paperid", "papertitle", "created", "status"} <= keys and not keys & {"rating", "review"}:
-        return _cmt_submissions(columns)
     if {"paper", "title"} <= keys and _is_hotcrp(table):
         return _hotcrp(columns)
     return _plain(columns)
@@ -66,10 +72,13 @@ def _plain(columns: Columns) -> Layout:
         raise columns.missing("paper_id")
     if not any(name in columns for name in ("title", "decision", "rating", "review")):
         raise Unrecognised(f"{columns.missing('review')}, or a table of people with --as TABLE")
-    if any(name in columns for name in ("reviewer", "reviewer_email", "rating", "review")):
+    papers = columns.table.column(columns.indexes("paper_id")[0])
+    if len(set(papers)) < len(papers) or any(
+        name in columns for name in ("reviewer", "reviewer_email", "rating", "review")
+    ):
         _refuse_to_lose(columns, "rating", _numeric(columns, columns.unused()))
         _refuse_to_lose(columns, "review", _prose(columns, columns.unused()))
-    return Layout("table of reviews", columns)
+    return Layout("table of reviews", columns, plain_form)
 
 
 def _is_hotcrp(table: Table) -> bool:
@@ -133,10 +142,10 @@ def _cmt_reviews(columns: Columns) -> Layout:
     columns.find({"reviewer_number": "reviewernumber"})
     questions: dict[str, int] = {}
     for index in columns.unused():
-        if found := CMT_QUESTION.fullmatch(columns.table.headers[index]):
-            # A scored question comes twice, as words and then as a value, which we keep.
-            if found["value"] or found["number"] not in questions:
-                questions[found["number"]] = index
+        found = CMT_QUESTION.fullmatch(columns.table.headers[index])
+        # A scored question comes twice, as words and then as a value, which we keep.
+        if found and (found["value"] or found["number"] not in questions):
+            questions[found["number"]] = index
     taken = {
         found["number"]
         for index, header in enumerate(columns.table.headers)

@@ -1,6 +1,7 @@
 """Gathers the rows of every table in an import, so that each key comes out once."""
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -35,9 +36,8 @@ class Merger:
             return
         known, first_place = self._papers.setdefault(paper, ({}, place))
         for name in ("title", "track", "status"):
-            if name in fields and header_key(known.get(name, fields[name])) != header_key(
-                fields[name]
-            ):
+            both_say = name in fields and name in known
+            if both_say and header_key(known[name]) != header_key(fields[name]):
                 raise BadRecord(
                     f"paper {paper} has the {name} {quoted(fields[name])} here but "
                     f"{quoted(known[name])} at {first_place}; make its rows agree"
@@ -96,7 +96,8 @@ def paper_note(paper: str, fields: Json) -> Note:
 
 
 def _gist(note: Note) -> str:
-    return folded(" ".join(str(value) for value in note.fields.values() if value))
+    text = " ".join(str(value) for value in note.fields.values() if value)
+    return folded(unicodedata.normalize("NFKC", text)).rstrip(".")
 
 
 def _review_records(rows: list[ReviewRow]) -> Iterator[RawRecord]:

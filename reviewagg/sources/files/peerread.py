@@ -34,7 +34,13 @@ _ASPECTS = (
 
 
 def looks_like_peerread(value: object) -> bool:
-    return isinstance(value, dict) and {"title", "reviews"} <= value.keys() and "forum" not in value
+    return (
+        isinstance(value, dict)
+        and isinstance(value.get("reviews"), list)
+        and ("id" in value or "title" in value)
+        and "forum" not in value
+        and "notes" not in value
+    )
 
 
 class PeerRead:
@@ -48,13 +54,13 @@ class PeerRead:
             if not isinstance(paper, dict) or not isinstance(paper.get("reviews") or [], list):
                 raise BadRecord("a PeerRead paper must be an object with a list of `reviews`")
             paper_id = cells.paper_id(_text(paper, "id"))
-            fields = {name: text for name in ("title", "abstract") if (text := _text(paper, name))}
+            title, abstract = cells.one_line(_text(paper, "title")), _text(paper, "abstract")
             if self._is_repeat(paper_id, paper, place):
                 return
         except BadRecord as fault:
             yield Rejected(place, str(fault), content=json.dumps(paper))
             return
-        yield paper_note(paper_id, fields).as_record(place)
+        yield paper_note(paper_id, {"title": title, "abstract": abstract}).as_record(place)
         for note in _notes(paper_id, paper, place):
             yield note if isinstance(note, Rejected) else note.as_record(place)
 
@@ -73,9 +79,9 @@ class PeerRead:
 
 def _notes(paper_id: str, paper: Json, place: str) -> Iterator[Note | Rejected]:
     # The ICLR part lists every entry twice.
-    entries = list({_digest(entry): entry for entry in paper.get("reviews") or []}.values())
+    entries = list({_identity(entry): entry for entry in paper.get("reviews") or []}.values())
     ordinary_texts = {
-        cells.folded(str(entry.get("comments")))
+        cells.cell_text(entry.get("comments"))
         for entry in entries
         if isinstance(entry, dict) and not _is_flagged(entry)
     }
@@ -90,7 +96,7 @@ def _notes(paper_id: str, paper: Json, place: str) -> Iterator[Note | Rejected]:
             if not isinstance(entry, dict):
                 raise BadRecord("an entry of `reviews` must be an object")
             text, rating = _text(entry, "comments"), cells.score(_text(entry, "RECOMMENDATION"))
-            if _is_flagged(entry) and text and cells.folded(text) in ordinary_texts:
+            if _is_flagged(entry) and text and text in ordinary_texts:
                 continue  # It also copies one ordinary review and flags the copy.
             if _is_outcome(entry, rating):
                 sections = dict(split_sections(text, _DECISION_HEADING))
@@ -128,11 +134,12 @@ def _is_outcome(entry: Json, rating: str) -> bool:
 def _review_or_reply(paper_id: str, entry: Json, text: str, rating: str) -> Note | None:
     writer = _text(entry, "OTHER_KEYS")
     label = found[0][:100] if (found := _REVIEWER_LABEL.search(writer)) else None
+    confidence = cells.score(_text(entry, "REVIEWER_CONFIDENCE"))
     # The NIPS part has no scores, and no writers either.
-    if rating or (text and not writer):
+    if rating or confidence or (text and not writer):
         form = Form()
         form.add_score("rating", rating)
-        form.add_score("confidence", _text(entry, "REVIEWER_CONFIDENCE"))
+        form.add_score("confidence", confidence)
         for name, section in split_sections(text, _REVIEW_HEADING):
             form.add(name, section)
         # In annotated entries the aspects were scored afterwards, and not by the reviewer.
@@ -161,6 +168,12 @@ def _date(entry: Json) -> datetime | None:
         return parse_date(text, "mdy")
     except BadRecord:
         return None  # The dates were scraped from pages, and only inform.
+
+
+def _identity(entry: object) -> object:
+    if isinstance(entry, dict):
+        return frozenset((name, str(value)) for name, value in entry.items())
+    return str(entry)
 
 
 def _digest(value: object) -> str:

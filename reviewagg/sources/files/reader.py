@@ -104,7 +104,7 @@ class _Reading:
             return
         is_markup = start.lstrip().startswith(("<?xml", "<!", "<html", "<Workbook"))
         if is_markup and SPREADSHEET_ML not in start:
-            raise Unrecognised(f"{name}: a web page or XML, not a workbook; export CSV or xlsx")
+            raise _unreadable(name, "a web page or XML, not a workbook; export CSV or xlsx")
         text, encoding = encodings.whole_text(name, file.stream, encoding, bool(chosen))
         if is_markup:
             yield from self._sheets(spreadsheet_ml_sheets(name, text))
@@ -129,12 +129,16 @@ class _Reading:
 
 
 def _check_is_text(name: str, head: bytes, start: str) -> None:
-    # A file with such a name was meant to be read, so skipping it would lose reviews.
-    fault = InputError if name.lower().endswith(_DATA_SUFFIXES) else Unrecognised
     if not start.strip() and len(head) < _HEAD_BYTES:
-        raise fault(f"{name}: the file is empty; download or export it again, or remove it")
+        raise _unreadable(name, "the file is empty; download or export it again, or remove it")
     if head.startswith(_BINARY_EXCEL):
-        raise fault(f"{name}: a binary or password-protected workbook; save it as xlsx or CSV")
+        raise _unreadable(name, "a binary or password-protected workbook; save it as xlsx or CSV")
     controls = sum(char < " " and char not in "\t\r\n" for char in start[:2000])
     if head.startswith(b"%PDF") or controls > max(4, len(start[:2000]) / 20):
-        raise fault(f"{name}: unknown format, not text; export the reviews as CSV, xlsx or JSON")
+        raise _unreadable(name, "unknown format, not text; export the reviews as CSV, xlsx or JSON")
+
+
+def _unreadable(name: str, message: str) -> InputError:
+    """A file that is named like data was meant to be read, so skipping it would lose reviews."""
+    fault = InputError if name.lower().endswith(_DATA_SUFFIXES) else Unrecognised
+    return fault(f"{name}: {message}")

@@ -19,7 +19,7 @@ _STATUS_OF_DECISION = {
     "deskreject": "desk_rejected",
     "deskrejected": "desk_rejected",
 }
-_NO_DECISION = {"", "awaitingdecision", "nodecision", "unspecified"}
+_NO_DECISION = {"awaitingdecision", "nodecision", "unspecified"}
 _YES = {"yes", "y", "true", "1", "x", "✔", "✓", "deleted"}
 
 
@@ -58,7 +58,7 @@ def _read_row(layout: Layout, row: Row, order: DateOrder | None, merger: Merger)
     decision = cells.present(columns.cell(row, "decision"))
 
     merger.add_paper(paper, _paper_fields(columns, row, decision), place)
-    if cells.header_key(decision) not in _NO_DECISION and _status(decision) is None:
+    if decision and cells.header_key(decision) not in _NO_DECISION and not _status(decision):
         merger.add(Note(f"decision:{paper}", "decision", paper, {"decision": decision}), place)
     if text := columns.cell(row, "meta_review"):
         merger.add(Note(f"meta_review:{paper}", "meta_review", paper, {"metareview": text}), place)

@@ -63,6 +63,8 @@ class Table:
             if found == most_known and (found or filled == max(likeness)[1])
         )
         self.headers = [one_line(cell) for cell in self.header.cells]
+        if not self.header.span:  # A workbook's row ends at its last filled cell.
+            self.headers += [""] * (max(len(row.cells) for row in sheet.rows) - len(self.headers))
         self.keys = [header_key(header) for header in self.headers]
         # Exports that were pasted together repeat their header.
         self.rows = [
@@ -81,7 +83,7 @@ class Table:
     def check_shape(self, row: Row) -> None:
         if row.fault:
             raise BadRecord(row.fault)
-        if row.span and any(row.cells[len(self.headers) :]):
+        if any(row.cells[len(self.headers) :]):
             raise BadRecord(
                 f"the row has {len(row.cells)} cells and the header {len(self.headers)}; "
                 "put quotes around cells that hold the delimiter"

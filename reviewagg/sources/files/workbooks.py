@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 from xml.etree.ElementTree import Element, ParseError
 
@@ -46,14 +46,19 @@ def _xlsx_sheet(book: str, sheet: Any) -> Sheet:
         return Sheet(f"{name} (hidden)", [])
     sheet.reset_dimensions()  # Some writers declare a size that is wrong.
     rows = (
-        Row(line, [_xlsx_text(value) for value in values])
+        Row(line, _xlsx_cells(values))
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1)
     )
     return Sheet(name, list(filled_rows(name, rows)), ("xlsx workbook",))
 
 
-def _xlsx_text(value: object) -> str:
-    return cell_text(value.replace("_x000D_", "\r") if isinstance(value, str) else value)
+def _xlsx_cells(values: Sequence[object]) -> list[str]:
+    # Formatting alone can stretch a row to the sheet's last column.
+    width = max((column for column, value in enumerate(values, 1) if value is not None), default=0)
+    return [
+        cell_text(value.replace("_x000D_", "\r") if isinstance(value, str) else value)
+        for value in values[:width]
+    ]
 
 
 def spreadsheet_ml_sheets(name: str, text: str) -> list[Sheet]:
