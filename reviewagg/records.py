@@ -1,5 +1,6 @@
 """Plain typed values that every layer shares."""
 
+import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -71,6 +72,8 @@ class Reply:
     reviewer: str | None = None
     parent_id: str | None = None
     created_at: datetime | None = None
+    confidential: bool = False
+    """Whether the venue hides it from the authors."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +87,12 @@ class Paper:
     number: int | None = None
     track: str | None = None
 
+    @property
+    def key(self) -> str:
+        """Recognises the paper under another venue name or from another source."""
+        words = "".join(filter(str.isalnum, self.title.casefold())) or self.paper_id
+        return hashlib.sha256(words.encode()).hexdigest()[:16]
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -91,6 +100,8 @@ class Outcome:
     decision: str | None = None
     accepted: bool | None = None
     decided_at: datetime | None = None
+    known_since: datetime | None = None
+    """When the decision first reached the database."""
     meta_review: str | None = None
 
 
@@ -113,7 +124,6 @@ class Person:
 class Role:
     role: RoleName
     person: Person
-    paper_id: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,10 +141,15 @@ class Rejected:
 class Forum:
     """Everything that is stored about one paper."""
 
-    paper: Paper
+    paper_id: str
+    paper: Paper | None
+    """None once the source has deleted it; its reviews' history stays."""
     outcome: Outcome
     review_versions: tuple[ReviewVersion, ...]
     replies: tuple[Reply, ...]
+    roles: tuple[Role, ...]
+    held: tuple[Rejected, ...]
+    """Records that are stored but make no sense under the venue's form."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,3 +169,10 @@ class RawRecord:
 class RawVersion:
     record: RawRecord
     valid_from: datetime
+    fetched_at: datetime
+
+
+def storable(text: str) -> str:
+    """The text without NUL characters and lone surrogates, which Postgres refuses."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

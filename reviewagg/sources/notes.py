@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from reviewagg.records import Json, RawRecord
+from reviewagg.records import Json, RawRecord, storable
 
 Kind = Literal[
     "paper",  # title, abstract, number, track, status (withdrawn or desk_rejected)
@@ -14,6 +14,7 @@ Kind = Literal[
     "meta_review",  # metareview, recommendation
     "withdrawal",
     "desk_rejection",
+    "reinstatement",  # undoes an earlier withdrawal or desk rejection
     # Facts about the venue and its people. `paper` is a paper's id or its number.
     "settings",  # what the venue declares about its own form
     "person",  # person, name, email, aliases
@@ -74,3 +75,16 @@ class Note:
 def fact(kind: Kind, *identity: str | None, **fields: object) -> Note:
     """A fact about the venue or its people. A later one of the same identity replaces it."""
     return Note(":".join([kind, *(part or "" for part in identity)]), kind, fields=fields)
+
+
+def fact_family(key: str) -> str:
+    """The facts that a source lists together, such as every conflict."""
+    parts = key.split(":")
+    return ":".join(parts[:2]) if parts[0] in ("role", "settings") else parts[0]
+
+
+def as_text(value: object) -> str:
+    """A field's value as storable text; empty for a missing one."""
+    if isinstance(value, list):
+        return "\n".join(map(as_text, value)).strip()
+    return "" if value is None or isinstance(value, dict) else storable(str(value)).strip()

@@ -25,7 +25,7 @@ def note_records(note: object, place: str) -> Iterator[RawRecord | Rejected]:
         yield Rejected(place, fault, key, json.dumps(note))
     else:
         # Absent and null mean the same, and the client library turns one into the other.
-        body = {k: v for k, v in note.items() if v is not None and k != "details"}
+        body = {k: v for k, v in sorted(note.items()) if v is not None and k != "details"}
         modified_at = note_time(note, "tmdate", "mdate", "tcdate", "cdate")
         deleted = note.get("ddate") is not None
         yield RawRecord(note["id"], note["forum"], "openreview", body, modified_at, deleted, place)

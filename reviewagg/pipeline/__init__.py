@@ -1,0 +1,1 @@
+"""The stage mechanism, and a small module per stage."""

@@ -1,0 +1,80 @@
+"""`sync`: a venue from OpenReview."""
+
+from contextlib import closing
+from dataclasses import asdict
+
+from reviewagg.errors import InputError, ReviewaggError
+from reviewagg.pipeline.load import Load, Loaded
+from reviewagg.pipeline.run import Run
+from reviewagg.settings import Credentials
+from reviewagg.sources.openreview.api import Api
+from reviewagg.sources.openreview.sweep import Position, Sweep
+from reviewagg.store import core, venues
+from reviewagg.store.runs import StageRun, stage_run
+
+# A venue may really lose its only few reviews, but not more than this in one night.
+_MOST_REVIEWS_TO_VANISH = 10
+
+
+def sync(run: Run) -> Loaded:
+    database = run.database
+    venues.check_name(run.venue)
+    with stage_run(database, run.run_id, run.venue, "sync", changes_core=True) as audit:
+        checkpoint = venues.checkpoint(database, run.venue) or {"position": {}, "seen": []}
+        sweep = _sweep(run, Position(**checkpoint["position"]))
+        papers_before = sweep.position.papers
+        with closing(Load(run, "sync", checkpoint["seen"])) as load:
+            try:
+                load.read(sweep.records())
+            except ReviewaggError as error:
+                if sweep.position.papers == papers_before:
+                    raise
+                _store(run, audit, load, stopped_at=sweep.position)
+                kept = f"{sweep.position.papers} papers are stored, and the next sync goes on from there"
+                raise ReviewaggError(f"{error} {kept}.") from error
+            _check_not_vanished(run, sweep.position)
+            return _store(run, audit, load, stopped_at=None)
+
+
+def sample(run: Run) -> Loaded:
+    """Loads the venue's form and first page, for a caller that will roll them back."""
+    with closing(Load(run, "sync")) as load:
+        load.read(_sweep(run, Position()).records(first_page_only=True))
+        return load.store("openreview", is_complete=False)
+
+
+def _sweep(run: Run, position: Position) -> Sweep:
+    api = Api(run.settings, Credentials())
+    page_size = run.settings.openreview_page_size
+    return Sweep(api, run.venue, run.venue_settings.form, page_size, position)
+
+
+def _store(run: Run, audit: StageRun, load: Load, stopped_at: Position | None) -> Loaded:
+    with run.database.transaction():
+        loaded = load.store("openreview", is_complete=stopped_at is None)
+        audit.record(loaded.stored, loaded.rejected)
+        state = {"position": asdict(stopped_at), "seen": sorted(load.seen)} if stopped_at else None
+        venues.set_checkpoint(run.database, run.venue, state)
+        if stopped_at is None:
+            venues.mark_loaded(run.database, run.venue)
+    return loaded
+
+
+def _check_not_vanished(run: Run, position: Position) -> None:
+    """Lost access looks like an empty venue. It must never be taken for deletions."""
+    stored = core.counts(run.database, run.venue)
+    if not position.papers and not venues.all_venues(run.database, only=run.venue):
+        raise InputError(
+            f"{run.venue} lists no papers for this account; check the id and the login, or use "
+            "`reviewagg venues add` to wait for its submissions."
+        )
+    if not position.papers and stored["papers"]:
+        lost = "papers"
+    elif not position.replies and stored["reviews"] > _MOST_REVIEWS_TO_VANISH:
+        lost = "reviews"
+    else:
+        return
+    raise ReviewaggError(
+        f"{run.venue} suddenly lists no {lost}, so the {stored[lost]} stored ones are kept; "
+        "check that the account still has access, or pause the venue."
+    )

@@ -1,0 +1,167 @@
+"""`reviewagg.toml`, overridden by `REVIEWAGG_*` variables."""
+
+import os
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from reviewagg.errors import InputError, first_line
+from reviewagg.nlp.devices import DeviceChoice
+from reviewagg.nlp.profiles import ENCODERS, EncoderSpec, Profile
+from reviewagg.records import Phase
+
+FILE_NAME = "reviewagg.toml"
+StageName = Literal["embed", "predict", "comments", "localize", "metareview", "report"]
+
+
+def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
+    if not bounds[0] < bounds[1]:
+        raise ValueError("the lowest score must come first")
+    return bounds
+
+
+def _web_address(url: str) -> str:
+    if not url.startswith(("http://", "https://")):
+        raise ValueError("it must begin with https:// or http://")
+    return url.rstrip("/")
+
+
+Bounds = Annotated[tuple[float, float], AfterValidator(_ascending)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+
+class FormSettings(BaseModel):
+    """Overrides for what a venue declares or what is inferred. Unset means no override."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    submission_name: str | None = None
+    review_names: tuple[str, ...] | None = None
+    meta_review_name: str | None = None
+    decision_name: str | None = None
+    decision_field: str | None = None
+    rating: str | None = None
+    """The field that holds the overall score; "" for a venue without one."""
+    scale: Bounds | None = None
+    rating_words: dict[str, float] = {}
+    confidence: str | None = None
+    confidence_scale: Bounds | None = None
+    sections: tuple[str, ...] | None = None
+    subscores: tuple[str, ...] | None = None
+    accept_decisions: tuple[str, ...] = ()
+    reject_decisions: tuple[str, ...] = ()
+    numbered_reviewers: Literal["per_paper", "people"] | None = None
+    """Whether "Reviewer 1" is a label on each paper, or one person throughout."""
+
+
+class VenueSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    profile: Profile = "fast"
+    encoder: str | None = None
+    phase: Phase | None = None
+    stages_off: tuple[StageName, ...] = ()
+    acceptance_rate: float | None = Field(None, gt=0, lt=1)
+    min_reviews: int = Field(2, ge=1)
+    hide_predictions_from_area_chairs: bool = False
+    show_names: bool = False
+    include_restricted: tuple[str, ...] = ()
+    form: FormSettings = FormSettings()
+
+
+def _secret(name: str) -> Any:
+    return Field(None, validation_alias=AliasChoices(f"REVIEWAGG_{name}", name))
+
+
+class Credentials(BaseSettings):
+    """Apart from `Settings`, so that no file can hold them."""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True)
+
+    username: SecretStr | None = _secret("OPENREVIEW_USERNAME")
+    password: SecretStr | None = _secret("OPENREVIEW_PASSWORD")
+    totp_secret: SecretStr | None = _secret("OPENREVIEW_TOTP_SECRET")
+
+
+def _default_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "reviewagg"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="REVIEWAGG_", env_ignore_empty=True, extra="forbid", frozen=True
+    )
+
+    home: Folder = Field(default_factory=_default_home)
+    database_url: SecretStr | None = None
+    openreview_url: WebAddress = "https://api2.openreview.net"
+    openreview_v1_url: WebAddress = "https://api.openreview.net"
+    openreview_timeout: float = Field(120, gt=0)
+    openreview_max_wait: float = Field(300, ge=0)
+    openreview_page_size: int = Field(1000, ge=1, le=1000)
+    device: DeviceChoice = "auto"
+    encoder: str | None = None
+    corpora: Folder | None = None
+    airflow_port: int | None = Field(None, ge=1, le=65535)
+    venues: dict[str, VenueSettings] = {}
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    def venue(self, venue: str) -> VenueSettings:
+        return self.venues.get(venue, VenueSettings())
+
+    def encoder_for(self, venue: str) -> EncoderSpec:
+        chosen = self.venue(venue)
+        spec = ENCODERS[chosen.profile]
+        return replace(spec, model=chosen.encoder or self.encoder or spec.model)
+
+
+def settings_file() -> Path | None:
+    """The file that `REVIEWAGG_CONFIG` names, else the working folder's, else the home folder's."""
+    if named := os.environ.get("REVIEWAGG_CONFIG"):
+        return Path(named).expanduser().resolve()
+    home = Path(os.environ.get("REVIEWAGG_HOME") or _default_home()).expanduser()
+    candidates = (Path.cwd() / FILE_NAME, home / FILE_NAME)
+    return next((path.resolve() for path in candidates if os.path.isfile(path)), None)  # noqa: PTH113
+
+
+def load_settings() -> Settings:
+    path = settings_file()
+    try:
+        return Settings(**(tomllib.loads(_read_text(path)) if path else {}))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"Cannot read {path} ({first_line(error)}); correct that file.") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join(str(part) for part in fault["loc"])
+        variable = f"REVIEWAGG_{name.upper()}"
+        place = variable if os.environ.get(variable) else f"`{name}` in {path}"
+        cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
+        raise InputError(f"{place}: {cause}; correct or remove it.") from error
+
+
+def _read_text(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")

@@ -1,0 +1,50 @@
+"""What a venue says about its own forms, under the user's overrides."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reviewagg.records import Json
+from reviewagg.settings import FormSettings
+from reviewagg.sources.notes import Note
+
+
+@dataclass(frozen=True)
+class Declared:
+    submission_name: str
+    review_names: tuple[str, ...]
+    meta_review_name: str
+    decision_name: str
+    decision_field: str
+    rating_fields: tuple[str, ...]
+    confidence_fields: tuple[str, ...]
+    accept_options: tuple[str, ...]
+    form: dict[str, list[object] | None]
+    """The review form's fields in order, each with its options, or None for free text."""
+
+    @classmethod
+    def from_facts(cls, facts: Iterable[Note], overrides: FormSettings) -> "Declared":
+        said: Json = {}
+        for note in facts:
+            if note.kind == "settings":
+                said |= note.fields
+
+        def names(*keys: str) -> tuple[str, ...]:
+            value = next((said[key] for key in keys if said.get(key)), [])
+            return tuple(map(str, value if isinstance(value, list) else [value]))
+
+        def name(override: str | None, key: str, usual: str) -> str:
+            return override or (*names(key), usual)[0]
+
+        return cls(
+            submission_name=name(overrides.submission_name, "submission_name", "Submission"),
+            review_names=overrides.review_names
+            or names("review_names", "review_name")
+            or ("Official_Review", "Review", "official/review"),
+            meta_review_name=name(overrides.meta_review_name, "meta_review_name", "Meta_Review"),
+            decision_name=name(overrides.decision_name, "decision_name", "Decision"),
+            decision_field=name(overrides.decision_field, "decision_field_name", "decision"),
+            rating_fields=names("review_rating"),
+            confidence_fields=names("review_confidence"),
+            accept_options=names("accept_decision_options"),
+            form=said.get("form", {}),
+        )

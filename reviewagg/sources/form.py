@@ -1,0 +1,216 @@
+"""Works out a venue's review form: from the overrides, else the venue's word, else its reviews."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from reviewagg.records import Scale, storable
+from reviewagg.settings import VenueSettings
+from reviewagg.sources.declared import Declared
+from reviewagg.sources.notes import Note
+from reviewagg.sources.scores import (
+    CONFIDENCE_WORDS,
+    RATING_WORDS,
+    YES_OR_NO,
+    fold,
+    infer_scale,
+    is_blank,
+    parse_score,
+)
+
+_USUAL_RATINGS = (
+    *("rating", "overall recommendation", "overall assessment", "overall rating", "overall score"),
+    *("overall evaluation", "overall merit", "overall", "recommendation", "final rating"),
+    *("preliminary rating", "score", "total score", "evaluation"),
+)
+_USUAL_CONFIDENCES = ("confidence", "reviewer confidence", "confidence score", "expertise")
+_USUALLY_PROSE = re.compile(
+    r"^(main )?review$|summary|strength|weakness|question|comment|limitation|reasons to|^pros$|^cons$"
+)
+_NO_PART_OF_THE_REVIEW = re.compile(
+    r"^title$|code of conduct|acknowledg|flag for|^first time|^(review|experience) assessment"
+    r"|(reviewer|your|first|last|full) name|^name$|e ?mail|^decision$"
+)
+NUMBERED_REVIEWER = re.compile(r"(?:r|rev\.?|reviewer|referee)?[ _#]*(\d{1,2})", re.IGNORECASE)
+_LONGEST_OPTION = 300
+
+
+@dataclass(frozen=True)
+class ScoreField:
+    name: str
+    scale: Scale
+    origin: str
+    """Where the scale comes from."""
+
+
+@dataclass(frozen=True)
+class Form:
+    rating: ScoreField | None
+    confidence: ScoreField | None
+    subscores: list[str]
+    sections: list[str]
+    ignored: list[str]
+    withheld: list[str]
+    """Fields that the source restricts, and that no setting lets in."""
+    numbered_per_paper: bool
+
+
+@dataclass
+class _Answers:
+    """What reviewers put in one field."""
+
+    count: int = 0
+    places: float = 0
+    long: int = 0
+    short: Counter[str] = field(default_factory=Counter)
+
+    def scores(self, words: Mapping[str, float]) -> Counter[float]:
+        found: Counter[float] = Counter()
+        for answer, count in self.short.items():
+            if (score := parse_score(answer, words)) is not None:
+                found[score] += count
+        return found
+
+    def is_choice(self) -> bool:
+        return not self.long and self.count >= 20 and len(self.short) <= min(12, self.count / 5)
+
+
+def rating_words(settings: VenueSettings) -> dict[str, float]:
+    return {**RATING_WORDS, **{fold(w): n for w, n in settings.form.rating_words.items()}}
+
+
+def is_withheld(note: Note, name: str, settings: VenueSettings) -> bool:
+    return name in note.restricted and fold(name) not in map(fold, settings.include_restricted)
+
+
+class Survey:
+    """Gathers what a venue's current reviews show about its form."""
+
+    def __init__(self, declared: Declared, settings: VenueSettings) -> None:
+        self._declared = declared
+        self._settings = settings
+        self._answers: dict[str, _Answers] = defaultdict(_Answers)
+        self._withheld: set[str] = set()
+        self._papers = 0
+        self._papers_numbered_from_one = 0
+        self._most_reviews = 0
+        self._signatures: set[str] = set()
+
+    def add_paper(self, reviews: Sequence[Note]) -> None:
+        for review in reviews:
+            for place, (name, value) in enumerate(review.fields.items()):
+                if is_withheld(review, name, self._settings):
+                    self._withheld.add(name)
+                else:
+                    self._add_answer(self._answers[name], value, place)
+        numbers = [NUMBERED_REVIEWER.fullmatch(review.signature or "") for review in reviews]
+        self._papers += bool(reviews)
+        self._papers_numbered_from_one += any(number and int(number[1]) == 1 for number in numbers)
+        self._most_reviews = max(self._most_reviews, len(reviews))
+        self._signatures.update(number[1] for number in numbers if number)
+
+    @staticmethod
+    def _add_answer(answers: _Answers, value: object, place: int) -> None:
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
+        if isinstance(value, str) and len(value) > _LONGEST_OPTION:
+            answers.long += 1
+        elif is_blank(value) or isinstance(value, list | dict | bool):
+            return
+        else:
+            answers.short[str(value)] += 1
+        answers.count += 1
+        answers.places += place
+
+    def form(self) -> Form:
+        overrides = self._settings.form
+        rating = self._score_field(
+            overrides.rating,
+            (*self._declared.rating_fields, *_USUAL_RATINGS),
+            overrides.scale,
+            rating_words(self._settings),
+        )
+        confidence = self._score_field(
+            overrides.confidence,
+            (*self._declared.confidence_fields, *_USUAL_CONFIDENCES),
+            overrides.confidence_scale,
+            CONFIDENCE_WORDS,
+        )
+        taken = {score.name for score in (rating, confidence) if score}
+        others = [name for name in self._in_form_order() if name not in taken]
+        usable = [name for name in others if not _NO_PART_OF_THE_REVIEW.search(fold(name))]
+        subscores = self._named(overrides.subscores, [n for n in usable if self._is_subscore(n)])
+        prose = [name for name in usable if name not in subscores and self._is_prose(name)]
+        sections = self._named(overrides.sections, prose)
+        ignored = [name for name in others if name not in (*subscores, *sections, "title")]
+        withheld = sorted(self._withheld)
+        return Form(
+            rating, confidence, subscores, sections, ignored, withheld, self._numbered_per_paper()
+        )
+
+    def _in_form_order(self) -> list[str]:
+        declared = {name: place for place, name in enumerate(self._declared.form)}
+
+        def order(name: str) -> tuple[int, float, str]:
+            answers = self._answers[name]
+            return declared.get(name, len(declared)), answers.places / answers.count, name
+
+        names = (name for name, seen in self._answers.items() if seen.count)
+        return sorted((name for name in names if name == storable(name)), key=order)
+
+    def _find(self, wanted: str) -> str | None:
+        fields = (*self._answers, *self._declared.form)
+        return next((name for name in fields if fold(name) == fold(wanted)), None)
+
+    def _named(self, override: Sequence[str] | None, inferred: list[str]) -> list[str]:
+        return inferred if override is None else [self._find(name) or name for name in override]
+
+    def _score_field(
+        self,
+        override: str | None,
+        candidates: Sequence[str],
+        bounds: tuple[float, float] | None,
+        words: Mapping[str, float],
+    ) -> ScoreField | None:
+        for name in filter(None, map(self._find, candidates if override is None else [override])):
+            answers = self._answers.get(name, _Answers())
+            given = answers.scores(words)
+            options = {parse_score(option, words) for option in self._declared.form.get(name) or ()}
+            declared = sorted(option for option in options if option is not None)
+            if name in self._withheld and not answers.count:
+                continue
+            if override is None and 2 * given.total() < answers.count:
+                continue
+            if bounds:
+                return ScoreField(name, Scale(*bounds), "reviewagg.toml")
+            if len(declared) > 1:
+                return ScoreField(name, Scale(declared[0], declared[-1]), "the venue's form")
+            if given:
+                return ScoreField(name, infer_scale(given), "inferred from the reviews")
+        return None
+
+    def _is_subscore(self, name: str) -> bool:
+        answers = self._answers[name]
+        if name in self._declared.form and self._declared.form[name] is None:
+            return False
+        numbers = answers.scores({} if _USUALLY_PROSE.search(fold(name)) else YES_OR_NO)
+        return numbers.total() >= 0.9 * answers.count
+
+    def _is_prose(self, name: str) -> bool:
+        if name in self._declared.form:
+            return self._declared.form[name] is None
+        answers = self._answers[name]
+        if _USUALLY_PROSE.search(fold(name)) or answers.long:
+            return True
+        return not answers.is_choice() and any(len(text.split()) > 3 for text in answers.short)
+
+    def _numbered_per_paper(self) -> bool:
+        """Where every paper has a "Reviewer 1", that is a label and not one busy person."""
+        if chosen := self._settings.form.numbered_reviewers:
+            return chosen == "per_paper"
+        return (
+            self._papers > 1
+            and self._papers_numbered_from_one >= 0.6 * self._papers
+            and len(self._signatures) <= self._most_reviews
+        )

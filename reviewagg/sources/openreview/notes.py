@@ -1,0 +1,157 @@
+"""Reads a stored OpenReview note of either API version."""
+
+import re
+
+from reviewagg.records import Json, RawRecord
+from reviewagg.sources.declared import Declared
+from reviewagg.sources.notes import Kind, Note
+from reviewagg.sources.openreview.records import invitations, note_time
+
+_OTHER_KINDS: dict[str, Kind] = {
+    "acceptance": "decision",
+    "acceptance_decision": "decision",
+    "withdraw": "withdrawal",
+    "withdrawal": "withdrawal",
+    "withdraw_submission": "withdrawal",
+    "desk_reject": "desk_rejection",
+    "desk_rejection": "desk_rejection",
+    "withdrawal_reversion": "reinstatement",
+    "desk_rejection_reversion": "reinstatement",
+}
+_STATUSES = {
+    "Withdrawn_Submission": "withdrawn",
+    "Desk_Rejected_Submission": "desk_rejected",
+    "Desk_Rejected": "desk_rejected",
+}
+_TRACK_FIELDS = ("track", "primary_area", "research_area", "area")
+# Up to 2019, the paper's number came after the dash.
+_EARLY_INVITATION = re.compile(r"/-/paper\d+/", re.IGNORECASE)
+_CHAIR = re.compile(r"chair|editor|committee|^pcs$", re.IGNORECASE)
+
+
+def invitation_name(invitation: str) -> str:
+    return _EARLY_INVITATION.sub("/-/", invitation).rpartition("/-/")[2]
+
+
+def read_note(record: RawRecord, declared: Declared) -> Note:
+    note = record.body
+    fields, restricted = _content(note)
+    kind = kind_of(note, declared)
+    signature = (note.get("signatures") or [None])[0]
+    if kind == "paper":
+        fields = _paper_fields(note, fields, restricted)
+    elif kind == "decision":
+        stated = fields.get(declared.decision_field) or fields.get("recommendation")
+        fields = {"decision": stated, "comment": _prose(fields, restricted, "comment|meta.?review")}
+    elif kind == "meta_review":
+        text = _prose(fields, restricted, "meta.?review|summary|concerns")
+        # Those early venues had no decision note: the area chair's recommendation was final.
+        is_final = _EARLY_INVITATION.search(invitations(note)[0])
+        fields = {"metareview": text, "decision": is_final and fields.get("recommendation")}
+    elif kind != "review":
+        fields = {
+            "comment": _prose(fields, restricted, "^(?!title$|pdf$)"),
+            "speaker": _speaker(signature or "", note),
+            "confidential": _hidden_from_authors(note),
+        }
+    return Note(
+        key=record.key,
+        kind=kind,
+        paper_id=record.paper_id,
+        fields=fields,
+        source_id=record.key,
+        signature=signature,
+        parent_id=note.get("replyto"),
+        restricted=restricted,
+        created_at=note_time(note, "tcdate", "cdate"),
+        modified_at=record.modified_at,
+    )
+
+
+def kind_of(note: Json, declared: Declared) -> Kind:
+    if note["id"] == note["forum"]:
+        return "paper"
+    kinds: dict[str, Kind] = {
+        **_OTHER_KINDS,
+        declared.decision_name.casefold(): "decision",
+        declared.meta_review_name.casefold(): "meta_review",
+    }
+    kinds |= {name.casefold(): "review" for name in declared.review_names}
+    names = (invitation_name(invitation).casefold() for invitation in invitations(note))
+    return next((kinds[name] for name in names if name in kinds), "reply")
+
+
+def _content(note: Json) -> tuple[Json, tuple[str, ...]]:
+    """The bare values, and the fields that have readers of their own."""
+    fields, restricted = {}, []
+    for name, value in note["content"].items():
+        if isinstance(value, dict):
+            readers = value.get("readers")
+            if readers is not None and not (isinstance(readers, list) and "everyone" in readers):
+                restricted.append(name)
+            value = value.get("value")
+        fields[name] = value
+    return fields, tuple(restricted)
+
+
+def _paper_fields(note: Json, content: Json, restricted: tuple[str, ...]) -> Json:
+    """An allow-list: the rest of a submission's content gives its outcome away."""
+    tracks = (content.get(name) for name in _TRACK_FIELDS if name not in restricted)
+    authors = _listed(content.get("authors"))
+    fields = {
+        "title": content.get("title"),
+        "abstract": content.get("abstract"),
+        "number": note.get("number") or _number_in_groups(note),
+        "track": next((track for track in tracks if isinstance(track, str)), None),
+        "authors": [
+            *(name for name in _listed(content.get("authorids")) if isinstance(name, str)),
+            *(a["username"] for a in authors if isinstance(a, dict) and a.get("username")),
+        ],
+        "author_names": [name for name in authors if isinstance(name, str)],
+    }
+    first = invitations(note)[0]
+    if "invitations" not in note:
+        return fields | {"status": _STATUSES.get(invitation_name(first))}
+
+    # In version 2 the venue id is the paper's state, and outlives a withdrawal that was undone.
+    venue, venue_id = first.partition("/-/")[0], str(content.get("venueid"))
+    state = venue_id.removeprefix(f"{venue}/")
+    if venue_id == venue:
+        return fields | {"status": "active", "decision": "Accept"}
+    if state.startswith("Rejected"):
+        return fields | {"decision": "Reject"}
+    return fields | {"status": "active" if state == "Submission" else _STATUSES.get(state)}
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
+def _number_in_groups(note: Json) -> str | None:
+    found = re.search(r"/(?:Submission|Paper)(\d+)/", " ".join(note.get("signatures", ())))
+    return found[1] if found else None
+
+
+def _prose(fields: Json, restricted: tuple[str, ...], names: str) -> str:
+    return "\n\n".join(
+        value.strip()
+        for name, value in fields.items()
+        if isinstance(value, str) and name not in restricted and re.search(names, name)
+    ).strip()
+
+
+def _speaker(signature: str, note: Json) -> str:
+    group = signature.rpartition("/")[2] if "/" in signature else ""
+    if group == "Authors" or invitation_name(invitations(note)[0]).endswith("Rebuttal"):
+        return "author"
+    if "Reviewer" in group:
+        return "reviewer"
+    return "chair" if _CHAIR.search(group) else "public"
+
+
+def _hidden_from_authors(note: Json) -> bool:
+    def includes_authors(groups: list[str]) -> bool:
+        return any(group == "everyone" or group.endswith("/Authors") for group in groups)
+
+    readers = note.get("readers", ["everyone"])
+    return not includes_authors(readers) or includes_authors(note.get("nonreaders", []))

@@ -1,0 +1,82 @@
+"""What became of a paper: its status, its decision and its real meta-review."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from reviewagg.records import Outcome, PaperStatus, RawVersion
+from reviewagg.settings import FormSettings
+from reviewagg.sources.declared import Declared
+from reviewagg.sources.notes import Note, as_text
+from reviewagg.sources.scores import fold, is_acceptance, is_blank
+
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_NOT_YET = {"no decision", "undecided", "unspecified", "pending", "tbd", "awaiting decision"}
+# Of the notes that can state a decision, the last kind here has the final word.
+_DECIDING_KINDS = ("paper", "meta_review", "decision")
+_EXITS: dict[str, PaperStatus | None] = {
+    "withdrawal": "withdrawn",
+    "desk_rejection": "desk_rejected",
+    "reinstatement": None,
+}
+
+
+def read_outcome(
+    history: Mapping[str, Sequence[tuple[RawVersion, Note | None]]],
+    declared: Declared,
+    overrides: FormSettings,
+) -> Outcome:
+    notes = [note for entries in history.values() if (note := entries[-1][1])]
+    notes.sort(key=lambda note: (note.created_at or _LONG_AGO, note.key))
+    deciding = [n for kind in _DECIDING_KINDS for n in notes if n.kind == kind and _decides(n)]
+    prose = [note.fields.get("comment") for note in notes if note.kind == "decision"]
+    prose += [note.fields.get("metareview") for note in notes if note.kind == "meta_review"]
+    meta_review = next(filter(None, map(as_text, reversed(prose))), None)
+
+    status = _exit(notes)
+    if not deciding:
+        accepted = False if status == "desk_rejected" else None
+        return Outcome(status or "under_review", accepted=accepted, meta_review=meta_review)
+
+    note = deciding[-1]
+    decision, accepted = as_text(note.fields.get("decision")), note.fields.get("accepted")
+    if not isinstance(accepted, bool):
+        accepted = is_acceptance(
+            decision,
+            overrides.accept_decisions,
+            overrides.reject_decisions,
+            () if note.kind == "paper" else declared.accept_options,
+        )
+    if "withdraw" in fold(decision):
+        status = "withdrawn"
+    elif "desk" in fold(decision):
+        status = "desk_rejected"
+    return Outcome(
+        status or "decided",
+        decision or ("Accept" if accepted else "Reject"),
+        accepted,
+        decided_at=None if note.kind == "paper" else note.created_at,
+        known_since=min(
+            version.fetched_at
+            for entries in history.values()
+            for version, earlier in entries
+            if earlier and earlier.kind in _DECIDING_KINDS and _decides(earlier)
+        ),
+        meta_review=meta_review,
+    )
+
+
+def _decides(note: Note) -> bool:
+    decision = note.fields.get("decision")
+    is_stated = not is_blank(decision) and fold(str(decision)) not in _NOT_YET
+    return is_stated or isinstance(note.fields.get("accepted"), bool)
+
+
+def _exit(notes: Sequence[Note]) -> PaperStatus | None:
+    """The paper's own status where it states one, else that of the last note on the matter."""
+    stated = next((note.fields.get("status") for note in notes if note.kind == "paper"), None)
+    if stated == "withdrawn":
+        return "withdrawn"
+    if stated == "desk_rejected":
+        return "desk_rejected"
+    exits = [_EXITS[note.kind] for note in notes if note.kind in _EXITS]
+    return exits[-1] if exits and stated != "active" else None

@@ -1,0 +1,107 @@
+"""Scores and decisions as people write them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from reviewagg.records import Scale
+
+RATING_WORDS = {
+    "very strong reject": -4,
+    "strong reject": -3,
+    "reject": -2,
+    "weak reject": -1,
+    "major revision": -1,
+    "borderline reject": -0.5,
+    "borderline": 0,
+    "borderline paper": 0,
+    "neutral": 0,
+    "borderline accept": 0.5,
+    "weak accept": 1,
+    "minor revision": 1,
+    "accept with minor revision": 1,
+    "accept": 2,
+    "accept as is": 2,
+    "strong accept": 3,
+    "very strong accept": 4,
+}
+CONFIDENCE_WORDS = {
+    "none": 1,
+    "very low": 1,
+    "low": 2,
+    "medium": 3,
+    "moderate": 3,
+    "high": 4,
+    "very high": 5,
+    "expert": 5,
+}
+YES_OR_NO = {"no": 0, "yes": 1}
+
+_BLANKS = {"", "-", "–", "—", "?", "n/a", "na", "nan", "none", "null", "undefined", "not applicable"}
+# A number alone or with a label. Neither "3-4" nor "3 or 4" is a score.
+_NUMBER = re.compile(
+    r"([+-]?\d{1,6}(?:[.,]\d{1,2}|\.\d+)?)"
+    r"(?:\.?$|\s*[:=(]|\s*/\s*\d+$|\.?\s+(?!or\b|to\b)(?:[-–—]\s*)?[^\W\d]|-[^\W\d])"
+)
+_ACCEPTS = re.compile(r"accept|\b(oral|poster|spotlight|talk)\b|^(yes|true|1)$")
+_REJECTS = re.compile(r"reject|declin|\b(not|un) ?accept|invite to workshop|^(no|false|0)$")
+_UNSETTLED = re.compile(r"\?|\b(probabl|maybe|pending|undecided|tentativ|borderline|or\b)")
+
+
+def is_blank(value: object) -> bool:
+    return value is None or value == [] or str(value).strip().casefold() in _BLANKS
+
+
+def fold(label: str) -> str:
+    return " ".join(re.sub(r"[_-]", " ", label).casefold().split())
+
+
+def parse_score(value: object, words: Mapping[str, float]) -> float | None:
+    """Reads 8, 3.5, "8: accept", "3 good" or one of the words; None for anything else."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    written = str(value).strip().replace("−", "-")[:300]
+    for label in (fold(written), fold(re.split(r"[:(.]", written)[0])):
+        if label in words and not written.startswith("-"):
+            return float(words[label])
+    number = _NUMBER.match(written)
+    return float(number[1].replace(",", ".")) if number else None
+
+
+def infer_scale(scores: Counter[float]) -> Scale:
+    """The usual scale that holds these scores. A stray 88 among single digits does not widen it."""
+    total = scores.total()
+    plausible = Counter({score: count for score, count in scores.items() if abs(score) <= 10})
+    if plausible.total() >= 0.75 * total:
+        scores = plausible
+    lowest, highest = min(scores), max(scores)
+    if lowest < 0:
+        reach = max(3, math.ceil(max(-lowest, highest)))
+        return Scale(-reach, reach)
+    low = 0 if lowest < 1 else 1
+    # The top of a long scale is rare, so a top score that is common among many is the real top.
+    if total >= 200 and scores[highest] >= 0.05 * total and highest > low:
+        return Scale(low, highest)
+    return Scale(low, next((top for top in (5, 10, 20, 100) if highest <= top), highest))
+
+
+def is_acceptance(
+    decision: str,
+    accepting: Sequence[str] = (),
+    rejecting: Sequence[str] = (),
+    declared_accepting: Sequence[str] = (),
+) -> bool | None:
+    """None for a decision that is not understood: that is no rejection."""
+    label = fold(decision)
+    if label in map(fold, rejecting):
+        return False
+    if label in map(fold, (*accepting, *declared_accepting)):
+        return True
+    if _UNSETTLED.search(label):
+        return None
+    if _REJECTS.search(label):
+        return False
+    return True if not declared_accepting and _ACCEPTS.search(label) else None

@@ -1,0 +1,1 @@
+"""Postgres: the only code that speaks SQL."""

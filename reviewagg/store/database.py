@@ -1,0 +1,146 @@
+"""A connection to Postgres, with the few ways in which the store uses it."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg2
+from sqlalchemy import URL, Connection, NullPool, Row, create_engine, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from reviewagg.errors import InputError, ReviewaggError, first_line
+from reviewagg.records import storable
+from reviewagg.settings import Settings
+from reviewagg.store.embedded import EmbeddedPostgres
+from reviewagg.store.migrate import migrate
+
+DATABASE_ERRORS = (DBAPIError, psycopg2.Error)
+_COPY_CHARACTERS = 4_000_000
+_URL_FIX = (
+    "set REVIEWAGG_DATABASE_URL to postgresql://user:password@host:port/database, "
+    "or unset it to use the embedded server"
+)
+
+
+class Database:
+    """Each statement commits by itself, unless it is inside `transaction`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._in_transaction = False
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._in_transaction:
+            yield
+            return
+        self._in_transaction = True
+        try:
+            with self._connection.begin():
+                yield
+        finally:
+            self._in_transaction = False
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """A transaction that is always rolled back."""
+        with self.transaction(), self._connection.begin_nested() as savepoint:
+            yield
+            savepoint.rollback()
+
+    def execute(self, statement: str, **values: object) -> int:
+        with self.transaction():
+            return self._connection.execute(text(statement), values).rowcount
+
+    def rows(self, query: str, **values: object) -> Sequence[Row[Any]]:
+        with self.transaction():
+            return self._connection.execute(text(query), values).all()
+
+    def dicts(self, query: str, **values: object) -> list[dict[str, Any]]:
+        return [row._asdict() for row in self.rows(query, **values)]
+
+    def value(self, query: str, **values: object) -> Any:
+        """The first column of the first row, or None."""
+        with self.transaction():
+            return self._connection.execute(text(query), values).scalar()
+
+    def columns(self, query: str) -> list[str]:
+        with self.transaction():
+            return list(self._connection.execute(text(query)).keys())
+
+    def stream(self, query: str, **values: object) -> Iterator[Row[Any]]:
+        """Rows through a server-side cursor. Call it inside `transaction`."""
+        options = {"yield_per": 500}
+        yield from self._connection.execute(text(query), values, execution_options=options)
+
+    def copy(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
+        """COPYs in pieces, so that `rows` may be long, and may itself query the database."""
+        lines: list[str] = []
+        size = 0
+        with self.transaction():
+            for row in rows:
+                lines.append("\t".join(map(_copy_field, row)) + "\n")
+                size += len(lines[-1])
+                if size > _COPY_CHARACTERS:
+                    self._copy_lines(table, columns, lines)
+                    lines, size = [], 0
+            if lines:
+                self._copy_lines(table, columns, lines)
+
+    def _copy_lines(self, table: str, columns: str, lines: list[str]) -> None:
+        data = io.BytesIO(b"".join(storable(line).encode() for line in lines))
+        cursor = self._connection.connection.cursor()
+        cursor.copy_expert(f"COPY {table} ({columns}) FROM STDIN", data, 1 << 20)
+
+    @property
+    def is_lost(self) -> bool:
+        return self._connection.invalidated
+
+
+def _copy_field(value: object) -> str:
+    if value is None:
+        return r"\N"
+    written = json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+    return (
+        written.replace("\\", "\\\\").replace("\t", r"\t").replace("\n", r"\n").replace("\r", r"\r")
+    )
+
+
+@contextmanager
+def connect(settings: Settings) -> Iterator[Database]:
+    """Starts the embedded server if it is needed, and brings the schema up to date."""
+    url = database_url(settings)
+    options = {"connect_timeout": 15, "client_encoding": "UTF8"}
+    engine = create_engine(url, poolclass=NullPool, hide_parameters=True, connect_args=options)
+    try:
+        connection = engine.connect()
+    except DBAPIError as error:
+        raise ReviewaggError(
+            f"Cannot connect to Postgres ({first_line(error.orig or error)}); start it, or {_URL_FIX}."
+        ) from error
+    with connection:
+        migrate(connection)
+        try:
+            yield Database(connection)
+        except DATABASE_ERRORS as error:
+            raise ReviewaggError(
+                f"Postgres failed ({database_message(error)}); check the server, then run again."
+            ) from error
+
+
+def database_message(error: BaseException) -> str:
+    return first_line(getattr(error, "orig", None) or error)
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return EmbeddedPostgres(settings.home).start("reviewagg")
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        raise InputError(f"The database URL cannot be read; {_URL_FIX}.") from None
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise InputError(f"The database URL is for {url.get_backend_name()}; {_URL_FIX}.")
+    return url.set(drivername="postgresql+psycopg2")

@@ -1,0 +1,148 @@
+"""Source records as fetched, a row per version."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from reviewagg.records import RawRecord, RawVersion, storable
+from reviewagg.store.database import Database
+
+_COLUMNS = (
+    "venue, key, paper_id, layout, body, body_hash, modified_at, deleted, valid_from, "
+    "fetched_at, origin, run_id"
+)
+_LONGEST_KEY = 600
+
+
+class _Version(NamedTuple):
+    paper_id: str | None
+    layout: str
+    body_hash: str
+    modified_at: datetime | None
+    deleted: bool
+    origin: str = ""
+    valid_from: datetime | None = None
+    span: tuple[int, int] = (0, 0)
+    """Where the body lies in the spool."""
+
+
+class Batch:
+    """The records of one load. They wait on disk, so a source that breaks off changes nothing."""
+
+    def __init__(self, database: Database, venue: str) -> None:
+        self._database = database
+        self._venue = venue
+        rows = database.rows(
+            """SELECT DISTINCT ON (key) key, paper_id, layout, body_hash, modified_at, deleted,
+                   origin, valid_from
+               FROM raw.records WHERE venue = :venue ORDER BY key, id DESC""",
+            venue=venue,
+        )
+        self._stored = {row[0]: _Version(*row[1:]) for row in rows}
+        self._arrived: dict[str, _Version] = {}
+        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self.has_papers = False
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def add(self, record: RawRecord) -> None:
+        """Raises ValueError for a record that cannot be stored."""
+        key = record.key
+        paper_id = record.paper_id and storable(record.paper_id)
+        if max(len(key.encode()), len((paper_id or "").encode())) > _LONGEST_KEY:
+            raise ValueError(f"its id is longer than {_LONGEST_KEY} bytes")
+        body = json.dumps(record.body, allow_nan=False, separators=(",", ":")).encode()
+        self.has_papers |= paper_id is not None
+        if any(_is_older(record, known.get(key)) for known in (self._arrived, self._stored)):
+            return
+        body_hash = hashlib.sha256(body).hexdigest()[:32]
+        version = _Version(paper_id, record.layout, body_hash, record.modified_at, record.deleted)
+        stored = self._stored.get(key)
+        if stored and stored[:5] == version[:5]:
+            self._arrived[key] = version
+        else:
+            self._arrived[key] = version._replace(span=(self._spool.tell(), len(body)))
+            self._spool.write(body)
+
+    def live_keys(self, origin: str) -> dict[str, bool]:
+        """The undeleted records that this origin can speak for, and whether each is a paper's."""
+        return {
+            key: version.paper_id is not None
+            for key, version in self._stored.items()
+            if not version.deleted and (version.origin == origin or version.layout == "openreview")
+        }
+
+    def write(self, origin: str, run_id: str, absent: Collection[str]) -> list[str | None]:
+        """Appends what changed, and a deletion for each absent key. Returns each row's paper."""
+        now = self._database.value("SELECT clock_timestamp()")
+        arrivals = [(key, version) for key, version in self._arrived.items() if version.span[1]]
+        # A record that moves to another paper is deleted from the one that it leaves.
+        moved = [
+            key
+            for key, new in arrivals
+            if key in self._stored and self._stored[key].paper_id != new.paper_id
+        ]
+        deletions = [(key, self._stored[key]._replace(deleted=True)) for key in (*absent, *moved)]
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            for key, new in (*deletions, *arrivals):
+                self._spool.seek(new.span[0])
+                body = self._spool.read(new.span[1]).decode() or "{}"
+                valid_from = _valid_from(new, self._stored.get(key), now)
+                yield (
+                    *(self._venue, key, new.paper_id, new.layout, body, new.body_hash),
+                    *(new.modified_at, new.deleted, valid_from, now, origin, run_id),
+                )
+
+        self._database.copy("raw.records", _COLUMNS, rows())
+        return [version.paper_id for _, version in (*deletions, *arrivals)]
+
+
+def _is_older(record: RawRecord, known: _Version | None) -> bool:
+    return bool(
+        known and known.modified_at and record.modified_at and record.modified_at < known.modified_at
+    )
+
+
+def _valid_from(new: _Version, old: _Version | None, now: datetime) -> datetime:
+    """The source's own time, unless it has none or would put versions out of order."""
+    stated = new.modified_at
+    if stated is None or stated > now or (old and old.valid_from and stated <= old.valid_from):
+        return now
+    return stated
+
+
+def pseudonym_key(database: Database) -> bytes:
+    return str(database.value("SELECT key FROM raw.pseudonym_key")).encode()
+
+
+def facts(database: Database, venue: str) -> list[RawRecord]:
+    """The current records that belong to no paper, oldest first."""
+    versions = _versions(database, "paper_id IS NULL", venue=venue)
+    latest = {version.record.key: version.record for version in versions}
+    return [record for record in latest.values() if not record.deleted]
+
+
+def by_paper(
+    database: Database, venue: str, paper_ids: Collection[str] | None = None
+) -> Iterator[tuple[str, list[RawVersion]]]:
+    """Every version of each paper's records, oldest first. Call it inside a transaction."""
+    chosen = "paper_id IS NOT NULL" if paper_ids is None else "paper_id = ANY(:paper_ids)"
+    versions = _versions(database, chosen, venue=venue, paper_ids=list(paper_ids or ()))
+    for paper_id, group in groupby(versions, lambda version: version.record.paper_id):
+        yield str(paper_id), list(group)
+
+
+def _versions(database: Database, condition: str, **values: object) -> Iterator[RawVersion]:
+    with database.transaction():
+        for *record, valid_from, fetched_at in database.stream(
+            f"""SELECT key, paper_id, layout, body, modified_at, deleted, valid_from, fetched_at
+                FROM raw.records WHERE venue = :venue AND {condition} ORDER BY paper_id, id""",
+            **values,
+        ):
+            yield RawVersion(RawRecord(*record), valid_from, fetched_at)

@@ -1,0 +1,143 @@
+"""Derived rows: which are missing, storing new ones, and which one is current."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pgvector import Vector
+
+from reviewagg.records import Json, Review
+from reviewagg.store.database import Database
+
+SubjectKind = Literal["paper", "title", "abstract", "review", "reviewer"]
+
+
+class Subject(NamedTuple):
+    kind: SubjectKind
+    subject: str
+    paper_id: str | None
+    subject_hash: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """With no value it is an empty result: there was nothing to say."""
+
+    value: Json | None = None
+    embedding: NDArray[np.float32] | None = None
+    error: str | None = None
+
+
+def review_subject(review: Review) -> str:
+    """As the view derived.subjects names it."""
+    return f"review:{review.paper_id}/{review.review_id}"
+
+
+# Each subject, with the newest row that its present inputs have under this producer.
+_MATCHES = """
+    SELECT subjects.*, found.id AS result_id, found.error, found.value, found.embedding
+    FROM derived.subjects LEFT JOIN LATERAL (
+        SELECT id, error, value, embedding FROM derived.results
+        WHERE (venue, step, subject, input_hash, model_version) =
+            (subjects.venue, :step, subjects.subject, md5(subjects.subject_hash || :context), :version)
+        ORDER BY id DESC LIMIT 1
+    ) found ON true
+    WHERE subjects.venue = :venue AND kind = ANY(:kinds)
+"""
+
+
+class Results:
+    """The rows of one producer: a step, at one version, with its venue-wide inputs."""
+
+    def __init__(
+        self,
+        database: Database,
+        venue: str,
+        step: str,
+        kinds: Sequence[SubjectKind],
+        version: str,
+        context: object = None,
+    ) -> None:
+        self._database = database
+        self._context = "" if context is None else _md5(json.dumps(context, sort_keys=True))
+        self._names = {"venue": venue, "step": step, "version": version}
+        self._values = {**self._names, "kinds": list(kinds), "context": self._context}
+
+    def missing(self, *, retry_failed: bool = False) -> list[Subject]:
+        rows = self._database.rows(
+            f"""SELECT kind, subject, paper_id, subject_hash FROM ({_MATCHES}) matches
+                WHERE result_id IS NULL OR (:retry AND error IS NOT NULL)
+                ORDER BY paper_id, subject""",
+            retry=retry_failed,
+            **self._values,
+        )
+        return [Subject(*row) for row in rows]
+
+    def reinstate(self, run_id: str) -> None:
+        """Makes old rows current again, where inputs or the model returned to an earlier state."""
+        self._database.execute(
+            f"""INSERT INTO derived.log (venue, step, subject, result_id, failed, run_id)
+                SELECT venue, :step, subject, result_id, error IS NOT NULL, :run_id
+                FROM ({_MATCHES}) matches
+                WHERE result_id <> (
+                    SELECT log.result_id FROM derived.log
+                    WHERE (log.venue, log.step, log.subject) = (:venue, :step, matches.subject)
+                    ORDER BY log.id DESC LIMIT 1
+                )""",
+            run_id=run_id,
+            **self._values,
+        )
+
+    def save(self, run_id: str, results: Sequence[tuple[Subject, Result]]) -> None:
+        with self._database.transaction():
+            newest = self._database.value("SELECT coalesce(max(id), 0) FROM derived.results")
+            self._database.copy(
+                "derived.results",
+                "venue, step, model_version, run_id, subject, paper_id, subject_hash, input_hash, "
+                "value, embedding, error",
+                (
+                    (*self._names.values(), run_id, *self._row(subject, result))
+                    for subject, result in results
+                ),
+            )
+            self._database.execute(
+                """INSERT INTO derived.log (venue, step, subject, result_id, failed, run_id)
+                   SELECT venue, step, subject, id, error IS NOT NULL, run_id FROM derived.results
+                   WHERE id > :newest AND (venue, step) = (:venue, :step) ORDER BY id""",
+                newest=newest,
+                **self._names,
+            )
+
+    def _row(self, subject: Subject, result: Result) -> tuple[object, ...]:
+        input_hash = _md5(subject.subject_hash + self._context)
+        embedding = None if result.embedding is None else Vector(result.embedding).to_text()
+        return (*subject[1:], input_hash, result.value, embedding, result.error)
+
+    def read(
+        self, paper_ids: Collection[str] | None = None, *, part: str | None = None
+    ) -> dict[str, Result]:
+        """The rows that fit their subjects' present inputs. `part` picks one key of the values."""
+        chosen = "" if paper_ids is None else "AND paper_id = ANY(:paper_ids)"
+        rows = self._database.rows(
+            f"""SELECT subject, {"value -> :part" if part else "value"}, vector_send(embedding), error
+                FROM ({_MATCHES} {chosen}) matches WHERE result_id IS NOT NULL""",
+            paper_ids=list(paper_ids or ()),
+            part=part,
+            **self._values,
+        )
+        return {
+            subject: Result(value, vector and Vector.from_binary(bytes(vector)).to_numpy(), error)
+            for subject, value, vector, error in rows
+        }
+
+
+def refresh_statistics(database: Database) -> None:
+    database.execute("ANALYZE derived.log, derived.results (id, venue, step, subject, paper_id)")
+
+
+def _md5(text: str) -> str:
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()

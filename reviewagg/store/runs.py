@@ -1,0 +1,93 @@
+"""The audit row of each stage of each run, and the locks that keep runs apart."""
+
+import resource
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from reviewagg import __version__
+from reviewagg.errors import first_line
+from reviewagg.records import Rejected, storable
+from reviewagg.store.database import DATABASE_ERRORS, Database, database_message
+
+# Classes of advisory locks. The first is repeated in the view audit.killed_runs.
+_ALIVE, _VENUE, _STAGE = 7201, 7202, 7203
+
+
+@dataclass
+class StageRun:
+    database: Database
+    row_id: int
+    run_id: str
+    venue: str
+    stage: str
+    items_done: int = 0
+    items_failed: int = 0
+
+    def record(self, done: int, rejected: Iterable[Rejected] = ()) -> None:
+        """Call it in the transaction that stores the work, so that both commit or neither."""
+        rows = [(self.row_id, item.place, item.reason, item.key, item.content) for item in rejected]
+        self.database.copy("audit.quarantine", "stage_run, place, reason, key, content", rows)
+        self.database.execute(
+            """UPDATE audit.runs SET items_done = items_done + :done,
+               items_failed = items_failed + :failed WHERE id = :id""",
+            done=done,
+            failed=len(rows),
+            id=self.row_id,
+        )
+        self.items_done += done
+        self.items_failed += len(rows)
+
+
+@contextmanager
+def stage_run(
+    database: Database, run_id: str, venue: str, stage: str, *, changes_core: bool = False
+) -> Iterator[StageRun]:
+    """Waits for the same stage in other runs. A load also waits for every stage, and they for it."""
+    sharing = "" if changes_core else "_shared"
+    locks = [(_STAGE, f"{venue}\n{stage}", ""), (_VENUE, venue, sharing)]
+    for space, name, mode in locks:
+        database.execute(f"SELECT pg_advisory_lock{mode}({space}, hashtext(:name))", name=name)
+    with database.transaction():
+        database.execute(
+            "UPDATE audit.runs SET status = 'killed' WHERE id IN (SELECT id FROM audit.killed_runs)"
+        )
+        row_id = database.value(
+            """INSERT INTO audit.runs (run_id, venue, stage, code_version)
+               VALUES (:run_id, :venue, :stage, :version) RETURNING id""",
+            run_id=run_id,
+            venue=venue,
+            stage=stage,
+            version=__version__,
+        )
+        database.execute(f"SELECT pg_advisory_lock({_ALIVE}, :id)", id=row_id)
+
+    status, message = "killed", None
+    try:
+        yield StageRun(database, row_id, run_id, venue, stage)
+        status = "done"
+    except Exception as error:
+        describe = database_message if isinstance(error, DATABASE_ERRORS) else first_line
+        status, message = "failed", storable(describe(error))
+        raise
+    finally:
+        # Without a connection the locks are gone too, and the row reads as killed.
+        if not database.is_lost:
+            _finish(database, row_id, status, message)
+            database.execute(f"SELECT pg_advisory_unlock({_ALIVE}, :id)", id=row_id)
+            for space, name, mode in locks:
+                unlock = f"SELECT pg_advisory_unlock{mode}({space}, hashtext(:name))"
+                database.execute(unlock, name=name)
+
+
+def _finish(database: Database, row_id: int, status: str, error: str | None) -> None:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    database.execute(
+        """UPDATE audit.runs SET status = :status, error = :error, peak_memory_mb = :peak,
+           finished_at = clock_timestamp() WHERE id = :id""",
+        status=status,
+        error=error,
+        peak=peak >> (20 if sys.platform == "darwin" else 10),
+        id=row_id,
+    )

@@ -1,0 +1,44 @@
+-- What a stage can work on, and the hash of each subject's inputs.
+CREATE OR REPLACE VIEW derived.subjects AS
+SELECT venue, 'paper' AS kind, paper_id AS subject, paper_id, content_hash AS subject_hash
+FROM core.papers
+UNION ALL
+SELECT venue, 'title', 'title:' || paper_id, paper_id, md5(title) FROM core.papers
+UNION ALL
+SELECT venue, 'abstract', 'abstract:' || paper_id, paper_id, md5(abstract) FROM core.papers
+UNION ALL
+SELECT venue, 'review', 'review:' || paper_id || '/' || review_id, paper_id, text_hash
+FROM core.reviews
+UNION ALL
+SELECT venue, 'reviewer', reviewer, NULL, md5(string_agg(text_hash, '' ORDER BY text_hash))
+FROM core.reviews GROUP BY venue, reviewer;
+
+-- Each subject's last good result.
+CREATE OR REPLACE VIEW derived.current AS
+SELECT
+    result.*,
+    log.since,
+    EXISTS (
+        SELECT FROM derived.log later
+        WHERE (later.venue, later.step, later.subject) = (log.venue, log.step, log.subject)
+          AND later.id > log.id
+    ) AS failed_since
+FROM derived.log
+JOIN derived.results result ON result.id = log.result_id
+WHERE NOT log.failed AND NOT EXISTS (
+    SELECT FROM derived.log later
+    WHERE (later.venue, later.step, later.subject) = (log.venue, log.step, log.subject)
+      AND later.id > log.id AND NOT later.failed
+);
+
+-- A stage holds an advisory lock on its row's id for as long as its process lives.
+CREATE OR REPLACE VIEW audit.killed_runs AS
+SELECT id FROM audit.runs
+WHERE status = 'running' AND NOT EXISTS (
+    SELECT FROM pg_locks
+    WHERE locktype = 'advisory' AND classid = 7201 AND objid = runs.id AND objsubid = 2
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+);
+
+CREATE OR REPLACE VIEW audit.models_in_use AS
+SELECT DISTINCT ON (task) task, version FROM audit.promotions ORDER BY task, id DESC;

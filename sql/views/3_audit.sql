@@ -1,0 +1,31 @@
+CREATE OR REPLACE VIEW analytics.runs AS
+SELECT
+    run_id, venue, stage,
+    CASE WHEN id IN (SELECT id FROM audit.killed_runs) THEN 'killed' ELSE status END AS status,
+    started_at, finished_at, items_done, items_failed, error, code_version, peak_memory_mb
+FROM audit.runs;
+
+-- The record itself may be confidential, so it stays in audit.quarantine.
+CREATE OR REPLACE VIEW analytics.quarantine AS
+SELECT run_id, venue, stage, place, reason
+FROM audit.quarantine JOIN audit.runs ON runs.id = stage_run;
+
+CREATE OR REPLACE VIEW analytics.lineage AS
+SELECT
+    venue, paper_id, step, subject, input_hash, run_id, model_version, created_at, since,
+    failed_since OR result.subject_hash <> subjects.subject_hash AS stale
+FROM derived.current result JOIN derived.subjects USING (venue, subject, paper_id);
+
+CREATE OR REPLACE VIEW analytics.models AS
+SELECT
+    task, version AS model_version, origin,
+    version = coalesce(
+        (SELECT version FROM audit.models_in_use WHERE task = models.task),
+        (SELECT version FROM audit.models bundled
+         WHERE task = models.task AND origin = 'bundled' ORDER BY created_at DESC LIMIT 1)
+    ) AS in_use,
+    data_hash, code_version, scores, card, created_at
+FROM audit.models;
+
+CREATE OR REPLACE VIEW analytics.evaluations AS
+SELECT run_id, study, setting, scores, code_version, created_at FROM audit.evaluations;
