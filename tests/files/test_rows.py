@@ -156,3 +156,26 @@ def test_cmt_submissions(tmp_path: Path) -> None:
     read = Read(saved(tmp_path, header + rows))
     assert read.keys == ["paper:7", "paper:8", "decision:7"]
     assert read["paper:7"].fields == {"title": "T", "abstract": "A.", "track": "Main", "number": 7}
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"),
+    [
+        ("Comments for PC", True),
+        ("Note to the area chair", True),
+        ("Remarks (not visible to authors)", True),
+        ("Comments to authors (also shown to meta-reviewers)", False),
+        ("Privacy concerns", False),
+    ],
+)
+def test_a_fields_name_says_who_sees_it(name: str, hidden: bool, tmp_path: Path) -> None:
+    text = f"paper,title,review,Overall merit,Area chair,{name}\n1,T,1A,3,Chair One,Text.\n"
+    review = Read(saved(tmp_path, text))["review:1:1A"]
+    assert review.fields == {"rating": "3", name: "Text."}
+    assert review.restricted == ((name,) if hidden else ())
+
+
+@pytest.mark.parametrize("moment", ["46095,09:30", "2026-03-14,0.395833333", "14.03.2026,9:30 AM"])
+def test_easychair_date_and_time_after_a_spreadsheet(moment: str, tmp_path: Path) -> None:
+    text = f"#,submission #,member #,text,scores,date,time\n1,1,5,Text.,Score: 2,{moment}\n"
+    assert str(Read(saved(tmp_path, text)).records[0].modified_at) == "2026-03-14 09:30:00+00:00"

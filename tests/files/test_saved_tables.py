@@ -36,7 +36,9 @@ SAVED: dict[str, str | bytes] = {
     "empty rows": CLEAN.replace("\n2,", "\n\n,,,\n2,") + ",,,\n",
     "repeated header": CLEAN.replace("\n2,", f"\n{CLEAN.splitlines()[0]}\n2,"),
     "floats": CLEAN.replace("\n1,", "\n1.0,", 1).replace(",8,", ",8.00,"),
-    "exponent and full width": CLEAN.replace("6.5", "6.50E+00").replace(",8,", ",８,"),
+    "exponent and full width": CLEAN.replace("6.5", "6.50E+00")
+    .replace("\n2,", "\n2.0E+00,")
+    .replace(",8,", ",８,"),
     "apostrophes": CLEAN.replace("\n1,", "\n'1,").replace(",8,", ",'8,"),
     "spaces around quotes": CLEAN.replace(',"The gating', ', "The gating').replace('.",', '." ,'),
     "day first": CLEAN.replace("2026-03-14", "14/03/2026").replace("2026-03-02", "2/3/26"),

@@ -75,8 +75,11 @@ def identifier(text: str, what: str = "paper id") -> str:
         text = whole[1]
     elif re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text):
         text = re.sub("[, ]", "", text)
-    elif re.fullmatch(r"\d([.,]\d+)?E\+\d+", text):
-        raise BadRecord(f"a spreadsheet rounded the {what} to {text}; format the column as text")
+    elif scientific := re.fullmatch(r"(\d)(?:[.,](\d+))?E\+(\d{1,3})", text):
+        digits, length = scientific[1] + (scientific[2] or ""), int(scientific[3]) + 1
+        if len(digits) < length:
+            raise BadRecord(f"a spreadsheet rounded the {what} to {text}; format it as text")
+        text = text if digits[length:].strip("0") else digits[:length]
     if len(text) > limits.ID_CHARACTERS or not text.isprintable():
         raise BadRecord(f"{quoted(text)} is not a usable {what}")
     return text

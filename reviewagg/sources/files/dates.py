@@ -70,9 +70,23 @@ def parse_date(text: str, order: DateOrder | None, end_of_day: bool = False) -> 
     return moment
 
 
+def joined(day: str, clock: str) -> str:
+    """A date and a time from two columns, either of which a spreadsheet may hold as a number."""
+    day, clock = present(day), present(clock)
+    if clock and re.fullmatch(r"\d{5}", day):
+        day = f"{_EXCEL_EPOCH + timedelta(days=int(day)):%Y-%m-%d}"
+    if re.fullmatch(r"0([.,]\d+)?", clock):
+        clock = f"{_EXCEL_EPOCH + _days(clock):%H:%M:%S}"
+    return day and f"{day} {clock}"
+
+
+def _days(number: str) -> timedelta:
+    return timedelta(seconds=round(float(number.replace(",", ".")) * 86400))
+
+
 def _from_number(text: str) -> datetime | None:
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        return _EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
+        return _EXCEL_EPOCH + _days(text)
     if re.fullmatch(r"\d{10}(\d{3})?", text):
         return datetime.fromtimestamp(int(text) / 10 ** (len(text) - 10), UTC)
     return None

@@ -93,8 +93,9 @@ def _is_hotcrp(table: Table) -> bool:
 def _hotcrp(columns: Columns) -> Layout:
     table = columns.table
     columns.find({"review_id": "review", "reviewer_email": "email"})
-    columns.find({name: REVIEW_COLUMNS[name] for name in ("paper_id", "title", "decision")})
-    columns.find({name: REVIEW_COLUMNS[name] for name in ("reviewer", "created", "date")})
+    # Staff add columns of their own, and these must not pass for fields of the form.
+    outside_form = ("paper_id", *_ABOUT_PAPERS, "area_chair", "reviewer", "created", "date")
+    columns.find({name: REVIEW_COLUMNS[name] for name in outside_form})
     # scores.csv names its fields by keyword.
     columns.find({"rating": "overallmerit ovemer", "confidence": "reviewerexpertise revexp"})
     fields = [i for i in columns.unused() if not _ABOUT_PEOPLE_OR_TIMES.fullmatch(table.keys[i])]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewagg.records import Json
 from reviewagg.sources.files import cells
 from reviewagg.sources.files.columns import Columns
-from reviewagg.sources.files.dates import date_order, parse_date
+from reviewagg.sources.files.dates import date_order, joined, parse_date
 from reviewagg.sources.files.layouts import Layout, detect_layout
 from reviewagg.sources.files.merging import Merger, ReviewRow
 from reviewagg.sources.files.sheets import Row, Table
@@ -106,8 +106,7 @@ def _review(layout: Layout, row: Row, paper: str, order: DateOrder | None) -> Re
     form = layout.form(columns, row)
     if not form.fields:
         return None
-    day = cells.present(columns.cell(row, "date"))
-    modified_at = parse_date(day and f"{day} {columns.cell(row, 'time')}", order)
+    modified_at = parse_date(joined(columns.cell(row, "date"), columns.cell(row, "time")), order)
     note = Note(
         key=_review_key(columns, row, paper) or "",
         kind="review",
