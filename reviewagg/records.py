@@ -174,5 +174,10 @@ class RawVersion:
 
 def storable(text: str) -> str:
     """The text without NUL characters and lone surrogates, which Postgres refuses."""
-    text = text.replace("\0", "")
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if "\0" in text:
+        text = text.replace("\0", "")
+    try:
+        text.isascii() or text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from reviewagg.records import Json
 from reviewagg.settings import FormSettings
-from reviewagg.sources.notes import Note
+from reviewagg.sources.notes import Kind, Note
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,14 @@ class Declared:
     accept_options: tuple[str, ...]
     form: dict[str, list[object] | None]
     """The review form's fields in order, each with its options, or None for free text."""
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """What the notes under each invitation name are, by that name in lower case."""
+        kinds: dict[str, Kind] = {name.casefold(): "review" for name in self.review_names}
+        kinds[self.meta_review_name.casefold()] = "meta_review"
+        kinds[self.decision_name.casefold()] = "decision"
+        return kinds
 
     @classmethod
     def from_facts(cls, facts: Iterable[Note], overrides: FormSettings) -> "Declared":

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from reviewagg.records import Scale, storable
 from reviewagg.settings import VenueSettings
 from reviewagg.sources.declared import Declared
+from reviewagg.sources.history import History
 from reviewagg.sources.notes import Note
 from reviewagg.sources.scores import (
     CONFIDENCE_WORDS,
@@ -76,8 +77,9 @@ class _Answers:
         return not self.long and self.count >= 20 and len(self.short) <= min(12, self.count / 5)
 
 
-def rating_words(settings: VenueSettings) -> dict[str, float]:
-    return {**RATING_WORDS, **{fold(w): n for w, n in settings.form.rating_words.items()}}
+def rating_words(settings: VenueSettings) -> Mapping[str, float]:
+    own = {fold(word): score for word, score in settings.form.rating_words.items()}
+    return {**RATING_WORDS, **own} if own else RATING_WORDS
 
 
 def is_withheld(note: Note, name: str, settings: VenueSettings) -> bool:
@@ -97,7 +99,8 @@ class Survey:
         self._most_reviews = 0
         self._signatures: set[str] = set()
 
-    def add_paper(self, reviews: Sequence[Note]) -> None:
+    def add(self, paper: History) -> History:
+        reviews = paper.current("review")
         for review in reviews:
             for place, (name, value) in enumerate(review.fields.items()):
                 if is_withheld(review, name, self._settings):
@@ -109,6 +112,7 @@ class Survey:
         self._papers_numbered_from_one += any(number and int(number[1]) == 1 for number in numbers)
         self._most_reviews = max(self._most_reviews, len(reviews))
         self._signatures.update(number[1] for number in numbers if number)
+        return paper
 
     @staticmethod
     def _add_answer(answers: _Answers, value: object, place: int) -> None:
@@ -116,7 +120,7 @@ class Survey:
             value = value[0]
         if isinstance(value, str) and len(value) > _LONGEST_OPTION:
             answers.long += 1
-        elif is_blank(value) or isinstance(value, list | dict | bool):
+        elif is_blank(value) or isinstance(value, (list, dict, bool)):
             return
         else:
             answers.short[str(value)] += 1
@@ -143,7 +147,7 @@ class Survey:
         subscores = self._named(overrides.subscores, [n for n in usable if self._is_subscore(n)])
         prose = [name for name in usable if name not in subscores and self._is_prose(name)]
         sections = self._named(overrides.sections, prose)
-        ignored = [name for name in others if name not in (*subscores, *sections, "title")]
+        ignored = sorted(set(others) - {*subscores, *sections, "title"})
         withheld = sorted(self._withheld)
         return Form(
             rating, confidence, subscores, sections, ignored, withheld, self._numbered_per_paper()

@@ -1,7 +1,6 @@
 """Turns the stored versions of a paper's records into the paper, its history and its outcome."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,8 +8,6 @@ from datetime import datetime
 from reviewagg.records import (
     Forum,
     Paper,
-    RawRecord,
-    RawVersion,
     Rejected,
     Reply,
     Review,
@@ -20,19 +17,10 @@ from reviewagg.settings import VenueSettings
 from reviewagg.sources.declared import Declared
 from reviewagg.sources.directory import Directory
 from reviewagg.sources.form import Form, is_withheld
+from reviewagg.sources.history import Entry, History
 from reviewagg.sources.notes import Note, as_text
-from reviewagg.sources.openreview.notes import read_note
 from reviewagg.sources.outcomes import read_outcome
 from reviewagg.sources.reviews import UnreadableScore, read_review
-
-
-def as_note(record: RawRecord, declared: Declared) -> Note:
-    return read_note(record, declared) if record.layout == "openreview" else Note.from_record(record)
-
-
-def current_notes(versions: Sequence[RawVersion], declared: Declared) -> list[Note]:
-    latest = {version.record.key: version.record for version in versions}
-    return [as_note(record, declared) for record in latest.values() if not record.deleted]
 
 
 @dataclass(frozen=True)
@@ -42,17 +30,13 @@ class ForumReader:
     directory: Directory
     settings: VenueSettings
 
-    def read(self, paper_id: str, versions: Sequence[RawVersion]) -> Forum:
-        history: dict[str, list[tuple[RawVersion, Note | None]]] = defaultdict(list)
-        for version in versions:
-            note = None if version.record.deleted else as_note(version.record, self.declared)
-            history[version.record.key].append((version, note))
-        notes = [note for entries in history.values() if (note := entries[-1][1])]
-        submissions = [entries for entries in history.values() if _kind(entries) == "paper"]
+    def read(self, history: History) -> Forum:
+        paper_id = history.paper_id
+        submissions = history.records("paper")
         outcome = read_outcome(history, self.declared, self.settings.form)
         if not submissions:
             reason = f"paper {paper_id} itself is missing; import the file that lists the papers"
-            orphans = tuple(Rejected("", reason, note.key) for note in notes)
+            orphans = tuple(Rejected("", reason, note.key) for note in history.current())
             return Forum(paper_id, None, outcome, (), (), (), orphans)
 
         last_seen, submission = submissions[-1][-1]
@@ -63,8 +47,7 @@ class ForumReader:
 
         review_versions: list[ReviewVersion] = []
         held: list[Rejected] = []
-        reviews = [entries for entries in history.values() if _kind(entries) == "review"]
-        for ordinal, entries in enumerate(reviews, 1):
+        for ordinal, entries in enumerate(history.records("review"), 1):
             review_versions += self._review_versions(entries, names, ordinal, held)
         if submission is None:
             closed = (_closed(version, last_seen.valid_from) for version in review_versions)
@@ -80,7 +63,7 @@ class ForumReader:
             track=as_text(self.directory.track(names) or submission.fields.get("track")) or None,
         )
         roles = self.directory.roles(names, submission.fields.get("authors", ()))
-        replies = self._replies(notes, submission, names)
+        replies = self._replies(history, submission, names)
         return Forum(paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held))
 
     def _open_text(self, note: Note, name: str) -> str:
@@ -93,7 +76,7 @@ class ForumReader:
 
     def _review_versions(
         self,
-        entries: Sequence[tuple[RawVersion, Note | None]],
+        entries: Sequence[Entry],
         names: Sequence[str],
         ordinal: int,
         held: list[Rejected],
@@ -110,7 +93,7 @@ class ForumReader:
                 try:
                     review = read_review(blank, note, self.form, self.settings)
                 except UnreadableScore as fault:
-                    if version is entries[-1][0]:
+                    if version is entries[-1].version:
                         held.append(Rejected("", str(fault), note.key))
                     continue
             if versions and versions[-1].valid_to is None:
@@ -122,13 +105,13 @@ class ForumReader:
         return versions
 
     def _replies(
-        self, notes: Sequence[Note], submission: Note, names: Sequence[str]
+        self, history: History, submission: Note, names: Sequence[str]
     ) -> tuple[Reply, ...]:
-        signers = {note.signature for note in notes if note.kind == "review"} - {None}
+        signers = {note.signature for note in history.current("review")} - {None}
         authors = (*submission.fields.get("authors", ()), *submission.fields.get("author_names", ()))
         author_letters = {_letters(author) for author in authors} - {""}
         replies = []
-        for ordinal, note in enumerate((note for note in notes if note.kind == "reply"), 1):
+        for ordinal, note in enumerate(history.current("reply"), 1):
             speaker = note.fields.get("speaker", "public")
             # People who sign with their profile show their part only by who they are.
             if speaker == "public" and note.signature in signers:
@@ -148,10 +131,6 @@ class ForumReader:
                 )
             )
         return tuple(replies)
-
-
-def _kind(entries: Sequence[tuple[RawVersion, Note | None]]) -> str | None:
-    return next((note.kind for _, note in reversed(entries) if note), None)
 
 
 def _closed(version: ReviewVersion, when: datetime) -> ReviewVersion:

@@ -85,6 +85,8 @@ def fact_family(key: str) -> str:
 
 def as_text(value: object) -> str:
     """A field's value as storable text; empty for a missing one."""
+    if isinstance(value, str):
+        return storable(value).strip()
     if isinstance(value, list):
         return "\n".join(map(as_text, value)).strip()
-    return "" if value is None or isinstance(value, dict) else storable(str(value)).strip()
+    return "" if value is None or isinstance(value, dict) else str(value)

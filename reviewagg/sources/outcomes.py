@@ -1,18 +1,19 @@
 """What became of a paper: its status, its decision and its real meta-review."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from reviewagg.records import Outcome, PaperStatus, RawVersion
+from reviewagg.records import Outcome, PaperStatus
 from reviewagg.settings import FormSettings
 from reviewagg.sources.declared import Declared
-from reviewagg.sources.notes import Note, as_text
+from reviewagg.sources.history import History
+from reviewagg.sources.notes import Kind, Note, as_text
 from reviewagg.sources.scores import fold, is_acceptance, is_blank
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _NOT_YET = {"no decision", "undecided", "unspecified", "pending", "tbd", "awaiting decision"}
 # Of the notes that can state a decision, the last kind here has the final word.
-_DECIDING_KINDS = ("paper", "meta_review", "decision")
+_DECIDING_KINDS: tuple[Kind, ...] = ("paper", "meta_review", "decision")
 _EXITS: dict[str, PaperStatus | None] = {
     "withdrawal": "withdrawn",
     "desk_rejection": "desk_rejected",
@@ -21,11 +22,11 @@ _EXITS: dict[str, PaperStatus | None] = {
 
 
 def read_outcome(
-    history: Mapping[str, Sequence[tuple[RawVersion, Note | None]]],
+    history: History,
     declared: Declared,
     overrides: FormSettings,
 ) -> Outcome:
-    notes = [note for entries in history.values() if (note := entries[-1][1])]
+    notes = history.current()
     notes.sort(key=lambda note: (note.created_at or _LONG_AGO, note.key))
     deciding = [n for kind in _DECIDING_KINDS for n in notes if n.kind == kind and _decides(n)]
     prose = [note.fields.get("comment") for note in notes if note.kind == "decision"]
@@ -57,9 +58,9 @@ def read_outcome(
         decided_at=None if note.kind == "paper" else note.created_at,
         known_since=min(
             version.fetched_at
-            for entries in history.values()
+            for entries in history.records(*_DECIDING_KINDS)
             for version, earlier in entries
-            if earlier and earlier.kind in _DECIDING_KINDS and _decides(earlier)
+            if earlier and _decides(earlier)
         ),
         meta_review=meta_review,
     )

@@ -18,7 +18,8 @@ class UnreadableScore(ValueError):
 
 def read_review(blank: Review, note: Note, form: Form, settings: VenueSettings) -> Review:
     """Fills in a review that has only its ids."""
-    fields = {n: value for n, value in note.fields.items() if not is_withheld(note, n, settings)}
+    withheld = {name: None for name in note.restricted if is_withheld(note, name, settings)}
+    fields = note.fields | withheld
     rating, rating_normalised = _score(fields, form.rating, rating_words(settings), "scale")
     confidence, confidence_normalised = _score(
         fields, form.confidence, CONFIDENCE_WORDS, "confidence_scale"

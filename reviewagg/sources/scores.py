@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from reviewagg.records import Scale
 
@@ -53,6 +54,7 @@ def is_blank(value: object) -> bool:
     return value is None or value == [] or str(value).strip().casefold() in _BLANKS
 
 
+@lru_cache(maxsize=4096)
 def fold(label: str) -> str:
     return " ".join(re.sub(r"[_-]", " ", label).casefold().split())
 
@@ -61,14 +63,21 @@ def parse_score(value: object, words: Mapping[str, float]) -> float | None:
     """Reads 8, 3.5, "8: accept", "3 good" or one of the words; None for anything else."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if type(value) not in (str, int, float):
         return None
-    written = str(value).strip().replace("−", "-")[:300]
-    for label in (fold(written), fold(re.split(r"[:(.]", written)[0])):
-        if label in words and not written.startswith("-"):
+    labels, number = _labels_and_number(str(value).strip()[:300])
+    for label in labels:
+        if label in words:
             return float(words[label])
+    return number
+
+
+@lru_cache(maxsize=4096)
+def _labels_and_number(written: str) -> tuple[tuple[str, ...], float | None]:
+    written = written.replace("−", "-")
+    labels = (fold(written), fold(re.split(r":|\(|\.(?!\d)", written)[0]))
     number = _NUMBER.match(written)
-    return float(number[1].replace(",", ".")) if number else None
+    return () if written.startswith("-") else labels, number and float(number[1].replace(",", "."))
 
 
 def infer_scale(scores: Counter[float]) -> Scale:

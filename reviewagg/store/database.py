@@ -1,9 +1,9 @@
 """A connection to Postgres, with the few ways in which the store uses it."""
 
 import io
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import psycopg2
@@ -11,13 +11,15 @@ from sqlalchemy import URL, Connection, NullPool, Row, create_engine, make_url, 
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from reviewagg.errors import InputError, ReviewaggError, first_line
-from reviewagg.records import storable
 from reviewagg.settings import Settings
+from reviewagg.store import binary
 from reviewagg.store.embedded import EmbeddedPostgres
 from reviewagg.store.migrate import migrate
 
 DATABASE_ERRORS = (DBAPIError, psycopg2.Error)
-_COPY_CHARACTERS = 4_000_000
+_ROWS_PER_COPY = 1000
+_COLUMN_TYPES = """SELECT attname, format_type(atttypid, NULL) FROM pg_attribute
+                   WHERE attrelid = CAST(:table AS regclass)"""
 _URL_FIX = (
     "set REVIEWAGG_DATABASE_URL to postgresql://user:password@host:port/database, "
     "or unset it to use the embedded server"
@@ -77,35 +79,20 @@ class Database:
 
     def copy(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
         """COPYs in pieces, so that `rows` may be long, and may itself query the database."""
-        lines: list[str] = []
-        size = 0
         with self.transaction():
-            for row in rows:
-                lines.append("\t".join(map(_copy_field, row)) + "\n")
-                size += len(lines[-1])
-                if size > _COPY_CHARACTERS:
-                    self._copy_lines(table, columns, lines)
-                    lines, size = [], 0
-            if lines:
-                self._copy_lines(table, columns, lines)
-
-    def _copy_lines(self, table: str, columns: str, lines: list[str]) -> None:
-        data = io.BytesIO(b"".join(storable(line).encode() for line in lines))
-        cursor = self._connection.connection.cursor()
-        cursor.copy_expert(f"COPY {table} ({columns}) FROM STDIN", data, 1 << 20)
+            types = dict(self.rows(_COLUMN_TYPES, table=table))  # type: ignore[arg-type]
+            encode = binary.row_encoder([types[name.strip()] for name in columns.split(",")])
+            encoded = map(encode, rows)
+            while piece := list(islice(encoded, _ROWS_PER_COPY)):
+                self._connection.connection.cursor().copy_expert(
+                    f"COPY {table} ({columns}) FROM STDIN (FORMAT binary)",
+                    io.BytesIO(b"".join([binary.HEADER, *piece, binary.TRAILER])),
+                    size=1 << 16,
+                )
 
     @property
     def is_lost(self) -> bool:
         return self._connection.invalidated
-
-
-def _copy_field(value: object) -> str:
-    if value is None:
-        return r"\N"
-    written = json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
-    return (
-        written.replace("\\", "\\\\").replace("\t", r"\t").replace("\n", r"\n").replace("\r", r"\r")
-    )
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Source records as fetched, a row per version."""
 
 import hashlib
-import json
 import tempfile
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -9,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reviewagg.records import RawRecord, RawVersion, storable
+from reviewagg.store.binary import from_json, to_json
 from reviewagg.store.database import Database
 
 _COLUMNS = (
@@ -50,19 +50,18 @@ class Batch:
     def close(self) -> None:
         self._spool.close()
 
-    def add(self, record: RawRecord) -> None:
+    def add(self, key: str, record: RawRecord) -> None:
         """Raises ValueError for a record that cannot be stored."""
-        key = record.key
         paper_id = record.paper_id and storable(record.paper_id)
         if max(len(key.encode()), len((paper_id or "").encode())) > _LONGEST_KEY:
             raise ValueError(f"its id is longer than {_LONGEST_KEY} bytes")
-        body = json.dumps(record.body, allow_nan=False, separators=(",", ":")).encode()
+        body = to_json(record.body)
         self.has_papers |= paper_id is not None
-        if any(_is_older(record, known.get(key)) for known in (self._arrived, self._stored)):
+        stored = self._stored.get(key)
+        if _is_older(record, stored) or _is_older(record, self._arrived.get(key)):
             return
         body_hash = hashlib.sha256(body).hexdigest()[:32]
         version = _Version(paper_id, record.layout, body_hash, record.modified_at, record.deleted)
-        stored = self._stored.get(key)
         if stored and stored[:5] == version[:5]:
             self._arrived[key] = version
         else:
@@ -92,7 +91,7 @@ class Batch:
         def rows() -> Iterator[tuple[object, ...]]:
             for key, new in (*deletions, *arrivals):
                 self._spool.seek(new.span[0])
-                body = self._spool.read(new.span[1]).decode() or "{}"
+                body = self._spool.read(new.span[1]) or b"{}"
                 valid_from = _valid_from(new, self._stored.get(key), now)
                 yield (
                     *(self._venue, key, new.paper_id, new.layout, body, new.body_hash),
@@ -140,9 +139,11 @@ def by_paper(
 
 def _versions(database: Database, condition: str, **values: object) -> Iterator[RawVersion]:
     with database.transaction():
-        for *record, valid_from, fetched_at in database.stream(
-            f"""SELECT key, paper_id, layout, body, modified_at, deleted, valid_from, fetched_at
+        for key, paper_id, layout, body, modified_at, deleted, *times in database.stream(
+            f"""SELECT key, paper_id, layout, body::text, modified_at, deleted, valid_from,
+                    fetched_at
                 FROM raw.records WHERE venue = :venue AND {condition} ORDER BY paper_id, id""",
             **values,
         ):
-            yield RawVersion(RawRecord(*record), valid_from, fetched_at)
+            record = RawRecord(key, paper_id, layout, from_json(body), modified_at, deleted)
+            yield RawVersion(record, *times)

@@ -114,8 +114,7 @@ class Results:
 
     def _row(self, subject: Subject, result: Result) -> tuple[object, ...]:
         input_hash = _md5(subject.subject_hash + self._context)
-        embedding = None if result.embedding is None else Vector(result.embedding).to_text()
-        return (*subject[1:], input_hash, result.value, embedding, result.error)
+        return (*subject[1:], input_hash, result.value, result.embedding, result.error)
 
     def read(
         self, paper_ids: Collection[str] | None = None, *, part: str | None = None

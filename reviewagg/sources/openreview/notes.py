@@ -71,14 +71,11 @@ def read_note(record: RawRecord, declared: Declared) -> Note:
 def kind_of(note: Json, declared: Declared) -> Kind:
     if note["id"] == note["forum"]:
         return "paper"
-    kinds: dict[str, Kind] = {
-        **_OTHER_KINDS,
-        declared.decision_name.casefold(): "decision",
-        declared.meta_review_name.casefold(): "meta_review",
-    }
-    kinds |= {name.casefold(): "review" for name in declared.review_names}
-    names = (invitation_name(invitation).casefold() for invitation in invitations(note))
-    return next((kinds[name] for name in names if name in kinds), "reply")
+    for invitation in invitations(note):
+        name = invitation_name(invitation).casefold()
+        if kind := declared.kinds.get(name) or _OTHER_KINDS.get(name):
+            return kind
+    return "reply"
 
 
 def _content(note: Json) -> tuple[Json, tuple[str, ...]]:
