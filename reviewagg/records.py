@@ -153,6 +153,21 @@ class Forum:
 
 
 @dataclass(frozen=True, slots=True)
+class TrainedModel:
+    task: str
+    weights: bytes
+    data_hash: str
+    scores: Json
+    card: str
+    paper_keys: tuple[str, ...] = ()
+    """The `Paper.key` of each paper that it was trained on."""
+
+    @property
+    def version(self) -> str:
+        return f"{self.task}-{hashlib.sha256(self.weights).hexdigest()[:10]}"
+
+
+@dataclass(frozen=True, slots=True)
 class RawRecord:
     """A source's record as fetched. `layout` says how to read `body`."""
 

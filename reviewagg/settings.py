@@ -2,7 +2,6 @@
 
 import os
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,7 +18,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from reviewagg.errors import InputError, first_line
 from reviewagg.nlp.devices import DeviceChoice
-from reviewagg.nlp.profiles import ENCODERS, EncoderSpec, Profile
+from reviewagg.nlp.profiles import Profile
 from reviewagg.records import Phase
 
 FILE_NAME = "reviewagg.toml"
@@ -131,11 +130,6 @@ class Settings(BaseSettings):
 
     def venue(self, venue: str) -> VenueSettings:
         return self.venues.get(venue, VenueSettings())
-
-    def encoder_for(self, venue: str) -> EncoderSpec:
-        chosen = self.venue(venue)
-        spec = ENCODERS[chosen.profile]
-        return replace(spec, model=chosen.encoder or self.encoder or spec.model)
 
 
 def settings_file() -> Path | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 import torch
@@ -45,11 +46,12 @@ class Encoder:
             raise InputError(f"Model {spec.model!r} is not a BERT; name another `encoder`.")
         self._model = model.to(self.device).eval()
 
-    def encode(self, texts: Sequence[str], token_limit: int | None = None) -> list[Encoded]:
+    def encode(self, texts: Sequence[str], limits: Sequence[int | None] = ()) -> list[Encoded]:
+        """`limits` says for each text how many tokens to read at most."""
         if not texts:
             return []
         token_ids = self._tokenizer(list(texts), add_special_tokens=False)["input_ids"]
-        read = [ids[:token_limit] for ids in token_ids]
+        read = [ids[:limit] for ids, limit in zip_longest(token_ids, limits)]
         chunks = [(owner, chunk) for owner, ids in enumerate(read) for chunk in self._chunks(ids)]
         chunks.sort(key=lambda item: len(item[1]), reverse=True)
 

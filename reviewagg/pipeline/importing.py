@@ -13,7 +13,12 @@ from reviewagg.store.runs import stage_run
 
 
 def import_path(
-    run: Run, path: Path, options: ReadOptions | None = None, *, is_complete: bool = False
+    run: Run,
+    path: Path,
+    options: ReadOptions | None = None,
+    *,
+    is_complete: bool = False,
+    on_understood: Callable[[Understood], None] = lambda understood: None,
 ) -> Loaded:
     """With `is_complete`, what earlier imports had and this one lacks is marked deleted."""
     venues.check_name(run.venue)
@@ -21,7 +26,13 @@ def import_path(
         stage_run(run.database, run.run_id, run.venue, "import", changes_core=True) as audit,
         run.database.transaction(),
     ):
-        loaded = load_path(run, path, options or ReadOptions(), is_complete=is_complete)
+        loaded = load_path(
+            run,
+            path,
+            options or ReadOptions(),
+            is_complete=is_complete,
+            on_understood=on_understood,
+        )
         audit.record(loaded.stored, loaded.rejected)
         venues.mark_loaded(run.database, run.venue)
     return loaded
@@ -33,7 +44,7 @@ def load_path(
     options: ReadOptions,
     *,
     is_complete: bool,
-    on_understood: Callable[[Understood], None] = lambda understood: None,
+    on_understood: Callable[[Understood], None],
 ) -> Loaded:
     def records() -> Iterator[RawRecord | Rejected]:
         for item in read_path(path, options):

@@ -52,7 +52,9 @@ class Load:
     def absent(self) -> list[str]:
         """What this source gave before and not now, of the families that it did list now."""
         live = self._batch.live_keys(self._origin)
-        families = {key: "paper" if in_paper else fact_family(key) for key, in_paper in live.items()}
+        families = {
+            key: "paper" if in_paper else fact_family(key) for key, in_paper in live.items()
+        }
         listed = {families.get(key) or fact_family(key) for key in self.seen}
         listed |= {"paper"} if self._batch.has_papers else set()
         return sorted(key for key in live if key not in self.seen and families[key] in listed)

@@ -43,6 +43,7 @@ class Step:
     context: object = None
     """Venue-wide inputs, as JSON. A change computes every subject again: for cheap steps only."""
     batch_size: int = 256
+    becomes_current: bool = True
 
     def results(self, run: Run) -> Results:
         return Results(run.database, run.venue, self.name, self.kinds, self.version, self.context)
@@ -53,7 +54,8 @@ def run_steps(run: Run, audit: StageRun, steps: Iterable[Step]) -> None:
     counted: set[str] = set()
     for step in steps:
         results = step.results(run)
-        results.reinstate(run.run_id)
+        if step.becomes_current:
+            results.reinstate(run.run_id)
         missing = results.missing(retry_failed=run.retry_failed)
         for start in range(0, len(missing), step.batch_size):
             run.progress(step.name, start, len(missing))
@@ -62,7 +64,7 @@ def run_steps(run: Run, audit: StageRun, steps: Iterable[Step]) -> None:
             done = {subject.subject for subject, result in made if not result.error} - counted
             failed = [Rejected(s.subject, r.error, s.subject) for s, r in made if r.error]
             with run.database.transaction():
-                results.save(run.run_id, made)
+                results.save(run.run_id, made, as_current=step.becomes_current)
                 audit.record(len(done), failed)
             counted |= done
         if missing:

@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from reviewagg.nlp.profiles import ENCODERS, EncoderSpec, Profile
 from reviewagg.settings import Settings, VenueSettings
 from reviewagg.store.database import Database
 
@@ -24,6 +25,15 @@ class Run:
     run_id: str = field(default_factory=new_run_id)
     progress: Progress = lambda label, done, total: None
     retry_failed: bool = False
+    training_profile: Profile | None = None
+    """Training and studies use one encoder for all their venues, whatever each has chosen."""
+
+    @property
+    def encoder(self) -> EncoderSpec:
+        chosen = self.venue_settings
+        spec = ENCODERS[self.training_profile or chosen.profile]
+        own = None if self.training_profile else chosen.encoder
+        return replace(spec, model=own or self.settings.encoder or spec.model)
 
     @property
     def venue_settings(self) -> VenueSettings:

@@ -11,6 +11,7 @@ from reviewagg.sources.notes import Kind, Note
 
 @dataclass(frozen=True)
 class Declared:
+    api_version: int | None
     submission_name: str
     review_names: tuple[str, ...]
     meta_review_name: str
@@ -45,6 +46,7 @@ class Declared:
             return override or (*names(key), usual)[0]
 
         return cls(
+            api_version=said.get("api_version"),
             submission_name=name(overrides.submission_name, "submission_name", "Submission"),
             review_names=overrides.review_names
             or names("review_names", "review_name")

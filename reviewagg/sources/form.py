@@ -18,6 +18,7 @@ from reviewagg.sources.scores import (
     infer_scale,
     is_blank,
     parse_score,
+    scale_of_options,
 )
 
 _USUAL_RATINGS = (
@@ -55,6 +56,7 @@ class Form:
     withheld: list[str]
     """Fields that the source restricts, and that no setting lets in."""
     numbered_per_paper: bool
+    api_version: int | None
 
 
 @dataclass
@@ -150,7 +152,14 @@ class Survey:
         ignored = sorted(set(others) - {*subscores, *sections, "title"})
         withheld = sorted(self._withheld)
         return Form(
-            rating, confidence, subscores, sections, ignored, withheld, self._numbered_per_paper()
+            rating,
+            confidence,
+            subscores,
+            sections,
+            ignored,
+            withheld,
+            self._numbered_per_paper(),
+            self._declared.api_version,
         )
 
     def _in_form_order(self) -> list[str]:
@@ -181,7 +190,7 @@ class Survey:
             answers = self._answers.get(name, _Answers())
             given = answers.scores(words)
             options = {parse_score(option, words) for option in self._declared.form.get(name) or ()}
-            declared = sorted(option for option in options if option is not None)
+            declared = {option for option in options if option is not None}
             if name in self._withheld and not answers.count:
                 continue
             if override is None and 2 * given.total() < answers.count:
@@ -189,7 +198,7 @@ class Survey:
             if bounds:
                 return ScoreField(name, Scale(*bounds), "reviewagg.toml")
             if len(declared) > 1:
-                return ScoreField(name, Scale(declared[0], declared[-1]), "the venue's form")
+                return ScoreField(name, scale_of_options(declared), "the venue's form")
             if given:
                 return ScoreField(name, infer_scale(given), "inferred from the reviews")
         return None

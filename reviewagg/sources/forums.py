@@ -108,7 +108,10 @@ class ForumReader:
         self, history: History, submission: Note, names: Sequence[str]
     ) -> tuple[Reply, ...]:
         signers = {note.signature for note in history.current("review")} - {None}
-        authors = (*submission.fields.get("authors", ()), *submission.fields.get("author_names", ()))
+        authors = (
+            *submission.fields.get("authors", ()),
+            *submission.fields.get("author_names", ()),
+        )
         author_letters = {_letters(author) for author in authors} - {""}
         replies = []
         for ordinal, note in enumerate(history.current("reply"), 1):

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from reviewagg.records import Scale
 
@@ -39,7 +40,20 @@ CONFIDENCE_WORDS = {
 }
 YES_OR_NO = {"no": 0, "yes": 1}
 
-_BLANKS = {"", "-", "–", "—", "?", "n/a", "na", "nan", "none", "null", "undefined", "not applicable"}
+_BLANKS = {
+    "",
+    "-",
+    "–",
+    "—",
+    "?",
+    "n/a",
+    "na",
+    "nan",
+    "none",
+    "null",
+    "undefined",
+    "not applicable",
+}
 # A number alone or with a label. Neither "3-4" nor "3 or 4" is a score.
 _NUMBER = re.compile(
     r"([+-]?\d{1,6}(?:[.,]\d{1,2}|\.\d+)?)"
@@ -80,6 +94,14 @@ def _labels_and_number(written: str) -> tuple[tuple[str, ...], float | None]:
     return () if written.startswith("-") else labels, number and float(number[1].replace(",", "."))
 
 
+def scale_of_options(options: Iterable[float]) -> Scale:
+    """Uneven steps, as in 1, 3, 6, 8, are picks from the ten-point scale and keep its meaning."""
+    ordered = sorted(set(options))
+    steps = {higher - lower for lower, higher in pairwise(ordered)}
+    is_picked = len(steps) > 1 and max(steps) > 1 and ordered[0] >= 0 and 7 < ordered[-1] < 10
+    return Scale(float(ordered[0]), 10.0 if is_picked else float(ordered[-1]))
+
+
 def infer_scale(scores: Counter[float]) -> Scale:
     """The usual scale that holds these scores. A stray 88 among single digits does not widen it."""
     total = scores.total()
@@ -93,7 +115,7 @@ def infer_scale(scores: Counter[float]) -> Scale:
     low = 0 if lowest < 1 else 1
     # The top of a long scale is rare, so a top score that is common among many is the real top.
     if total >= 200 and scores[highest] >= 0.05 * total and highest > low:
-        return Scale(low, highest)
+        return scale_of_options([low, *scores])
     return Scale(low, next((top for top in (5, 10, 20, 100) if highest <= top), highest))
 
 

@@ -1,5 +1,7 @@
 """Queries that users write, run with the analyst's rights."""
 
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reviewagg.errors import InputError
@@ -10,6 +12,15 @@ from reviewagg.store.database import DATABASE_ERRORS, Database, database_message
 class Answer:
     columns: list[str]
     json_rows: list[str]
+
+    def rows(self) -> Iterator[list[object]]:
+        """By position, since a query may give two columns one name."""
+        for written in self.json_rows:
+            by_name = json.loads(written)
+            if len(by_name) == len(self.columns):
+                yield list(by_name.values())
+            else:
+                yield [value for _, value in json.loads(written, object_pairs_hook=list)]
 
 
 def ask(database: Database, query: str) -> Answer:

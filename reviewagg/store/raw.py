@@ -104,7 +104,10 @@ class Batch:
 
 def _is_older(record: RawRecord, known: _Version | None) -> bool:
     return bool(
-        known and known.modified_at and record.modified_at and record.modified_at < known.modified_at
+        known
+        and known.modified_at
+        and record.modified_at
+        and record.modified_at < known.modified_at
     )
 
 

@@ -83,7 +83,7 @@ class Results:
             f"""INSERT INTO derived.log (venue, step, subject, result_id, failed, run_id)
                 SELECT venue, :step, subject, result_id, error IS NOT NULL, :run_id
                 FROM ({_MATCHES}) matches
-                WHERE result_id <> (
+                WHERE result_id IS NOT NULL AND result_id IS DISTINCT FROM (
                     SELECT log.result_id FROM derived.log
                     WHERE (log.venue, log.step, log.subject) = (:venue, :step, matches.subject)
                     ORDER BY log.id DESC LIMIT 1
@@ -92,7 +92,9 @@ class Results:
             **self._values,
         )
 
-    def save(self, run_id: str, results: Sequence[tuple[Subject, Result]]) -> None:
+    def save(
+        self, run_id: str, results: Sequence[tuple[Subject, Result]], *, as_current: bool
+    ) -> None:
         with self._database.transaction():
             newest = self._database.value("SELECT coalesce(max(id), 0) FROM derived.results")
             self._database.copy(
@@ -107,8 +109,9 @@ class Results:
             self._database.execute(
                 """INSERT INTO derived.log (venue, step, subject, result_id, failed, run_id)
                    SELECT venue, step, subject, id, error IS NOT NULL, run_id FROM derived.results
-                   WHERE id > :newest AND (venue, step) = (:venue, :step) ORDER BY id""",
+                   WHERE :as_current AND id > :newest AND (venue, step) = (:venue, :step) ORDER BY id""",
                 newest=newest,
+                as_current=as_current,
                 **self._names,
             )
 

@@ -44,9 +44,10 @@ FROM core.review_versions;
 CREATE OR REPLACE VIEW analytics.review_sections AS
 SELECT
     venue, paper_id, review_id, section.position::integer AS position,
-    span ->> 'name' AS section,
-    substr(text, (span -> 'start')::integer + 1, (span -> 'end')::integer - (span -> 'start')::integer) AS text
-FROM core.reviews, jsonb_array_elements(sections) WITH ORDINALITY section (span, position);
+    name AS section, substr(text, start + 1, "end" - start) AS text, start AS start_offset
+FROM core.reviews,
+jsonb_array_elements(sections) WITH ORDINALITY section (span, position),
+jsonb_to_record(span) AS fields (name text, start integer, "end" integer);
 
 CREATE OR REPLACE VIEW analytics.replies AS
 SELECT venue, paper_id, reply_id, parent_id, speaker, reviewer, text, created_at

@@ -91,6 +91,15 @@ SELECT
 FROM derived.current JOIN core.papers USING (venue, paper_id)
 WHERE step = 'digest';
 
+CREATE OR REPLACE VIEW analytics.digest_quotations AS
+SELECT
+    venue, paper_id, position::integer, quotation ->> 'review_id' AS review_id,
+    quotation ->> 'text' AS text,
+    run_id, model_version, failed_since OR subject_hash <> content_hash AS stale
+FROM derived.current JOIN core.papers USING (venue, paper_id),
+jsonb_array_elements(value -> 'quotations') WITH ORDINALITY quoted (quotation, position)
+WHERE step = 'digest';
+
 CREATE OR REPLACE VIEW analytics.comments AS
 SELECT
     result.venue, result.paper_id, review_id, fields.*,

@@ -160,7 +160,9 @@ class Api:
 
     def _explain(self, refusal: Refusal) -> ReviewaggError:
         if refusal.is_challenge or refusal.status == 401:
-            advice = "log in on its website with this account once" if self.has_login else _SET_LOGIN
+            advice = (
+                "log in on its website with this account once" if self.has_login else _SET_LOGIN
+            )
             what = "a browser challenge" if refusal.is_challenge else "a demand to log in"
             return ReviewaggError(f"OpenReview answered with {what} ({refusal}); {advice}.")
         return NotAvailable(

@@ -53,7 +53,9 @@ class Sweep:
         venue = self._group.venue
         named = f"{venue}/-/{self._declared.submission_name}"
         if self._group.api_version == 2:
-            stated = not self._overrides.submission_name and self._group.settings.get("submission_id")
+            stated = not self._overrides.submission_name and self._group.settings.get(
+                "submission_id"
+            )
             return [(stated or named, True)]
         # A double-blind venue keeps the signed originals under Submission: the same papers again.
         candidates = [f"{venue}/-/Blind_Submission", named, f"{venue}/-/submission"]

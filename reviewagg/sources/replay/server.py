@@ -31,7 +31,9 @@ class Account:
 class Fault:
     """Strikes the next `times` requests that `when` picks."""
 
-    kind: Literal["rate_limit", "server_error", "challenge_page", "cut_off", "hang", "expire_tokens"]
+    kind: Literal[
+        "rate_limit", "server_error", "challenge_page", "cut_off", "hang", "expire_tokens"
+    ]
     when: Callable[[Request], bool] = lambda request: request.path == "/notes"
     times: int = 1
     seconds: float = 0

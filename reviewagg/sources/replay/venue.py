@@ -63,7 +63,9 @@ class ReplayVenue:
         found = [
             note
             for note in visible
-            if all(note.get(key) == query[key] for key in ("id", "forum", "replyto") if key in query)
+            if all(
+                note.get(key) == query[key] for key in ("id", "forum", "replyto") if key in query
+            )
             and ("invitation" not in query or query["invitation"] in invitations(note))
         ]
         found.sort(key=lambda note: note["id"])

@@ -49,8 +49,8 @@ CREATE TABLE audit.models (
     code_version text NOT NULL,
     scores jsonb NOT NULL,
     card text NOT NULL,
-    -- Kept here so that a worker needs no disk in common with the trainer. Null when bundled.
-    weights bytea,
+    -- Kept here so that a worker needs no disk in common with the trainer.
+    weights bytea NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (task, version)
 );

@@ -1,0 +1,3 @@
+from reviewagg.cli.main import main
+
+main()

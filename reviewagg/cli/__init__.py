@@ -1,0 +1,1 @@
+"""The `reviewagg` command. Each command imports what it needs, so that `--help` is quick."""

@@ -1,0 +1,68 @@
+"""The list of commands, and how errors reach the user."""
+
+import logging
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from reviewagg import __version__
+from reviewagg.cli import demo, doctor, ingest, models, query, services, stages, studies, venues
+from reviewagg.errors import ReviewaggError
+
+app = typer.Typer(
+    help="Nightly, audited analysis of peer reviews.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(demo.demo)
+app.command()(ingest.sync)
+app.command("import")(ingest.import_files)
+app.command()(ingest.rebuild)
+app.command()(stages.run)
+app.command()(stages.report)
+app.command(context_settings={"ignore_unknown_options": True})(query.sql)
+app.command(context_settings={"ignore_unknown_options": True})(query.explain)
+app.command()(query.classify)
+app.command()(services.up)
+app.command()(services.down)
+app.command()(services.status)
+app.command()(services.replay)
+app.command()(doctor.doctor)
+app.add_typer(venues.app, name="venues")
+app.add_typer(models.train_app, name="train")
+app.add_typer(studies.app, name="evaluate")
+app.add_typer(models.app, name="models")
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+class _ToStandardError(logging.Handler):
+    """Looks the stream up each time, since a progress bar swaps it to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    log = logging.getLogger("reviewagg")
+    log.setLevel(logging.INFO)
+    log.addHandler(_ToStandardError())
+    log.propagate = False
+    # Ends through the usual clean-up, so that the run is recorded as killed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="reviewagg")
+    except ReviewaggError as error:
+        print("error:", " ".join(str(error).split()), file=sys.stderr)
+        sys.exit(error.exit_code)

@@ -1,0 +1,112 @@
+"""`train` and `models`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from reviewagg.cli.common import open_run, print_table
+
+if TYPE_CHECKING:
+    from reviewagg.pipeline.run import Run
+    from reviewagg.pipeline.training import Trained
+
+train_app = typer.Typer(help="Fit a model, and promote it if it is better.", no_args_is_help=True)
+app = typer.Typer(help="List, show, promote or roll back models.")
+
+Bundle = Annotated[
+    Path | None, typer.Option(help="Write the model and its card here, not to the registry.")
+]
+Dimensions = Annotated[int, typer.Option(min=1, help="The size of Word2Vec and fastText vectors.")]
+Version = Annotated[str, typer.Argument(help="As `models list` shows it.")]
+
+
+@train_app.command("decision")
+def train_decision(
+    venues: Annotated[
+        list[str] | None, typer.Argument(help="By default, every venue in its final phase.")
+    ] = None,
+    profile: Annotated[Literal["fast", "paper"], typer.Option(help="Whose model.")] = "fast",
+    cell: Annotated[
+        str | None, typer.Option(help="A cell of the published grid, as bert,7,decision_tree.")
+    ] = None,
+    dimensions: Dimensions = 300,
+    bundle: Bundle = None,
+) -> None:
+    """Fit a decision model on decided venues."""
+    from reviewagg.decision.published import Cell
+    from reviewagg.pipeline.training import train_decision
+
+    chosen = Cell.parse(cell) if cell else None
+    _train(
+        lambda run: train_decision(
+            run, venues or [], profile, cell=chosen, dimensions=dimensions, bundle=bundle
+        )
+    )
+
+
+@train_app.command("comments")
+def train_comments(bundle: Bundle = None) -> None:
+    """Fit the comment labeller on the labelled corpora."""
+    from reviewagg.pipeline.training import train_comments
+
+    _train(lambda run: train_comments(run, bundle=bundle))
+
+
+def _train(fit: Callable[["Run"], "Trained"]) -> None:
+    from reviewagg.store.runs import stage_run
+
+    # Training belongs to no one venue.
+    with open_run() as run, stage_run(run.database, run.run_id, "", "train") as audit:
+        trained = fit(run)
+        audit.record(1)
+    print(f"{trained.model.version}\n{trained.outcome}")
+
+
+@app.callback(invoke_without_command=True)
+def by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_models()
+
+
+@app.command("list")
+def list_models() -> None:
+    """List the registry."""
+    from reviewagg.pipeline import models
+    from reviewagg.store import views
+
+    with open_run() as run:
+        models.register_all_bundled(run.database)
+        print_table(views.models(run.database))
+
+
+@app.command()
+def show(version: Version) -> None:
+    """Print a model's card."""
+    from reviewagg.pipeline import models
+
+    with open_run() as run:
+        models.register_all_bundled(run.database)
+        print(models.find(run.database, version).card)
+
+
+@app.command()
+def promote(version: Version) -> None:
+    """Put a model in use, whatever its scores."""
+    from reviewagg.pipeline import models
+
+    with open_run() as run:
+        models.register_all_bundled(run.database)
+        print(f"{models.promote(run.database, version, 'by command').version} is in use.")
+
+
+@app.command()
+def rollback(
+    task: Annotated[str | None, typer.Argument(help="Needed if several have promotions.")] = None,
+) -> None:
+    """Undo the last promotion."""
+    from reviewagg.pipeline import models
+
+    with open_run() as run:
+        print(f"{models.rollback(run.database, task).version} is in use.")

@@ -1,0 +1,72 @@
+"""`evaluate`."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import typer
+
+from reviewagg.cli.common import open_run, print_table
+from reviewagg.cli.models import Dimensions
+from reviewagg.errors import InputError
+from reviewagg.records import Json
+
+app = typer.Typer(help="Score models on held-out data, beside baselines.", no_args_is_help=True)
+
+
+@app.command()
+def decision(
+    venues: Annotated[
+        list[str] | None, typer.Argument(help="Oldest first; by default ICLR 2017 to 2019.")
+    ] = None,
+    later: Annotated[
+        list[str] | None,
+        typer.Option(help="Test on this venue too; with no venues named, ICLR 2020 and 2021."),
+    ] = None,
+    study: Annotated[bool, typer.Option("--study", help="Run the published grid.")] = False,
+    ablation: Annotated[
+        bool, typer.Option("--ablation", help="Measure what each kind of evidence adds.")
+    ] = False,
+    profile: Annotated[
+        Literal["fast", "paper"] | None,
+        typer.Option(help="Whose vectors; by default paper for the study, else fast."),
+    ] = None,
+    no_vectors: Annotated[
+        bool, typer.Option("--no-vectors", help="Go without BERT vectors, which are slow to make.")
+    ] = False,
+    dimensions: Dimensions = 300,
+) -> None:
+    """Score decision prediction. The results are also kept in analytics.evaluations."""
+    from reviewagg.decision.published import EMBEDDINGS
+    from reviewagg.pipeline import evaluation
+    from reviewagg.pipeline.decided import ICLR_YEARS
+
+    if study and (ablation or later):
+        raise InputError("--study takes neither --ablation nor --later; run them one at a time.")
+    earlier = venues or ICLR_YEARS[:3]
+    later = later or ([] if venues else ICLR_YEARS[3:])
+    with open_run() as run:
+        if study:
+            embeddings = [name for name in EMBEDDINGS if name != "bert" or not no_vectors]
+            _print(
+                *evaluation.published_study(
+                    run, earlier, profile or "paper", embeddings, dimensions
+                )
+            )
+        else:
+            evaluate = evaluation.ablation if ablation else evaluation.evaluate_decision
+            _print(evaluate(run, earlier, later, None if no_vectors else profile or "fast"))
+
+
+@app.command()
+def comments() -> None:
+    """Score the comment labeller in use on the labelled corpora's test splits."""
+    from reviewagg.pipeline.evaluation import evaluate_comments
+
+    with open_run() as run:
+        _print(evaluate_comments(run))
+
+
+def _print(*tables: Sequence[tuple[Json, Json]]) -> None:
+    for findings in tables:
+        print_table([setting | scores for setting, scores in findings])
+        print()

@@ -1,0 +1,1 @@
+"""Labels for review comments, and their roll-up per reviewer."""

@@ -1,0 +1,1 @@
+"""Accept or reject: probabilities, verdicts, reasons, and calibrated scores."""

@@ -1,0 +1,154 @@
+"""Scores the production model on papers that it never saw, beside simple baselines."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import rankdata
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from reviewagg.decision.cases import Case, DecidedVenue, Signals
+from reviewagg.decision.features import mean_rating, measure, ratings_of
+from reviewagg.decision.model import DecisionModel
+from reviewagg.decision.prediction import Policy, Prediction, predict_venue
+from reviewagg.decision.training import check_trainable, fit_model
+from reviewagg.nlp.measures import log_likelihoods
+from reviewagg.records import Json, Paper, Review
+
+Floats = NDArray[np.float64]
+Truth = NDArray[np.bool_]
+
+
+class Finding(NamedTuple):
+    setting: Json
+    scores: Json
+
+
+def probability_scores(probabilities: Floats, truth: Truth) -> Json:
+    bins = np.minimum((probabilities * 10).astype(int), 9)
+    return {
+        "papers": len(truth),
+        "accuracy": _percent((probabilities >= 0.5) == truth),
+        "auc": round(roc_auc_score(truth, probabilities), 3) if len(set(truth)) > 1 else None,
+        "log_loss": round(-float(log_likelihoods(probabilities, truth).mean()), 3),
+        "ece": round(float(abs(np.bincount(bins, probabilities - truth)).sum() / len(truth)), 3),
+    }
+
+
+def prediction_scores(predictions: Sequence[Prediction], truth: Truth) -> Json:
+    probabilities = np.array([prediction.accept_probability for prediction in predictions])
+    has_verdict = np.array([prediction.verdict != "discuss" for prediction in predictions])
+    return probability_scores(probabilities, truth) | {
+        "verdicts": _percent(has_verdict),
+        "verdicts_right": _percent(((probabilities >= 0.5) == truth)[has_verdict]),
+    }
+
+
+def _percent(flags: Truth) -> float | None:
+    return round(100 * float(flags.mean()), 1) if len(flags) else None
+
+
+def predict_decided(
+    model: DecisionModel, venue: DecidedVenue, policy: Policy | None = None
+) -> list[Prediction]:
+    predictions = predict_venue(model, venue.cases, policy)
+    return [predictions[case.paper.paper_id] for case in venue.decided]
+
+
+def _logistic(train: Floats, truth: Truth, test: Floats) -> Floats:
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(train, truth)
+    probabilities: Floats = model.predict_proba(test)[:, 1]
+    return probabilities
+
+
+def _means(papers: Sequence[Paper]) -> Floats:
+    return np.nan_to_num(np.array([mean_rating(paper) for paper in papers], float), nan=0.5)
+
+
+def mean_rating_baseline(train: Sequence[Paper], truth: Truth, test: Sequence[Paper]) -> Floats:
+    return _logistic(_means(train)[:, None], truth, _means(test)[:, None])
+
+
+def _statistics(venue: DecidedVenue) -> Floats:
+    """Mean, median, weighted mean, positive share, minimum, maximum, spread, count, percentile."""
+    papers = [case.paper for case in venue.cases]
+    percentiles = dict(zip(venue.cases, rankdata(_means(papers)) / len(papers), strict=True))
+    rows = []
+    for case in venue.decided:
+        measured, ratings = measure(case.paper, Signals()), ratings_of(case.paper) or [0.5]
+        centres = [measured.get(name, 0.5) for name in ("mean", "median", "weighted", "positive")]
+        spread = [min(ratings), max(ratings), float(np.std(ratings)), len(ratings)]
+        rows.append([*centres, *spread, percentiles[case]])
+    return np.array(rows)
+
+
+def _baselines(train: Sequence[DecidedVenue], test: DecidedVenue) -> dict[str, Floats]:
+    truth = np.concatenate([venue.truth for venue in train])
+    known, unknown = np.vstack([_statistics(venue) for venue in train]), _statistics(test)
+    return {
+        "mean rating": _logistic(known[:, :1], truth, unknown[:, :1]),
+        "score statistics": _logistic(known, truth, unknown),
+    }
+
+
+def within_venue(venue: DecidedVenue) -> Iterator[Finding]:
+    """Five folds, the same for the model and the baselines."""
+    check_trainable([venue])
+    cases = np.array(venue.decided)
+    predictions: list[Prediction] = []
+    truths, baselines = [], []
+    for rows in StratifiedKFold(5, shuffle=True, random_state=0).split(cases, venue.truth):
+        train, test = (venue.only(cases[some]) for some in rows)
+        predictions += predict_decided(fit_model([train], None).model, test)
+        baselines.append(_baselines([train], test))
+        truths.append(test.truth)
+    truth, setting = np.concatenate(truths), {"test": f"five folds within {venue.name}"}
+    yield Finding({**setting, "method": "reviewagg"}, prediction_scores(predictions, truth))
+    for name in baselines[0]:
+        probabilities = np.concatenate([fold[name] for fold in baselines])
+        yield Finding({**setting, "method": name}, probability_scores(probabilities, truth))
+
+
+def on_later_venue(earlier: Sequence[DecidedVenue], venue: DecidedVenue) -> Iterator[Finding]:
+    model = fit_model(earlier, None).model
+    setting = {"test": f"{venue.name} from earlier venues"}
+    for method, predictions in _conditions(model, venue):
+        yield Finding({**setting, "method": method}, prediction_scores(predictions, venue.truth))
+    for name, probabilities in _baselines(earlier, venue).items():
+        yield Finding({**setting, "method": name}, probability_scores(probabilities, venue.truth))
+
+
+def _conditions(
+    model: DecisionModel, venue: DecidedVenue
+) -> Iterator[tuple[str, list[Prediction]]]:
+    """The venue as it is, and as other venues would be."""
+
+    def altered(change: Callable[[Review], Review]) -> list[Prediction]:
+        cases = [
+            Case(replace(c.paper, reviews=tuple(map(change, c.paper.reviews))), c.vectors)
+            for c in venue.cases
+        ]
+        return predict_decided(model, replace(venue, cases=cases))
+
+    yield "reviewagg", predict_decided(model, venue)
+    told = Policy(acceptance_rate=float(venue.truth.mean()))
+    yield "reviewagg, told the true acceptance rate", predict_decided(model, venue, told)
+    yield "reviewagg, ratings rounded to five points", altered(_on_five_points)
+    yield "reviewagg, no confidence", altered(lambda r: replace(r, confidence_normalised=None))
+    yield "reviewagg, text only", altered(lambda r: replace(r, rating=None, rating_normalised=None))
+    decided = venue.decided
+    fives = (predict_venue(model, decided[at : at + 5]) for at in range(0, len(decided), 5))
+    yield "reviewagg, as venues of five papers", [p for five in fives for p in five.values()]
+
+
+def _on_five_points(review: Review) -> Review:
+    if review.rating_normalised is None:
+        return review
+    step = round(review.rating_normalised * 4)
+    return replace(review, rating=1 + step, rating_normalised=step / 4)

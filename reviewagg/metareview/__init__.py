@@ -1,0 +1,1 @@
+"""Meta-reviews: a digest quoted from the reviews."""

@@ -1,0 +1,114 @@
+"""The card that goes with each trained model."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from reviewagg.comments.corpora import Example
+from reviewagg.decision.cases import DecidedVenue
+from reviewagg.decision.published import Cell
+from reviewagg.records import Json
+
+_BUNDLE_OPTION = "--bundle reviewagg/models"
+_PUBLIC_TERMS = (
+    "The papers, reviews and decisions were written by the venues' authors, reviewers and chairs, "
+    "and published on OpenReview. Their collector (xcfcode/openreview_spider) states no licence."
+)
+_OWN_TERMS = "The weights are learnt from these venues' text, and are as confidential as it is."
+_LABELLED_SETS = {
+    "DISAPERE": "nnkennard/DISAPERE, CC BY-NC 4.0",
+    "F1000RD": "UKPLab/f1000rd, CC BY-SA 4.0",
+    "RevUtil": "bodasadallah/RevUtil, CC BY-NC-SA 4.0",
+    "ReAct": "gtmdotme/ReAct, CC BY-NC 4.0",
+}
+
+
+def markdown_table(rows: Sequence[Json]) -> str:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [["" if row.get(name) is None else str(row[name]) for name in columns] for row in rows]
+    lines = [[name.replace("_", " ") for name in columns], ["---"] * len(columns), *cells]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def decision_card(
+    venues: Sequence[DecidedVenue],
+    profile: str,
+    encoder: str,
+    cell: Cell | None,
+    scores: Json,
+    *,
+    is_bundled: bool,
+) -> str:
+    data = [{"venue": v.name, "papers": len(v.truth), "accepted": v.truth.sum()} for v in venues]
+    command = ["reviewagg", "train", "decision", *(v.name for v in venues), "--profile", profile]
+    method = f"Logistic regression on ratings, the reviews' wording and `{encoder}` vectors."
+    if cell:
+        command += ["--cell", ",".join(map(str, astuple(cell)))]
+        method = f"The published classifier `{command[-1]}`, calibrated by logistic regression."
+    split = "every decided paper" if is_bundled else "the 80% outside the fixed test split"
+    return f"""# Decision model, `{profile}` profile
+
+{method}
+
+## Data
+
+Trained on {split} of:
+
+{markdown_table(data)}
+
+{_PUBLIC_TERMS if is_bundled else _OWN_TERMS}
+
+## Scores
+
+Cross-validated on those papers: a venue left out at a time, or five folds below three venues.
+
+{markdown_table([scores])}
+
+## Limits
+
+It learnt from final scores, so it is less accurate before discussion ends. It predicts what these
+venues' chairs decided, with their biases, and not a paper's merit. It reads English.
+
+## Rebuild
+
+```sh
+{shlex.join(command)}{f" {_BUNDLE_OPTION}" if is_bundled else ""}
+```
+"""
+
+
+def comments_card(learnt: Sequence[Example], scores: Sequence[Json]) -> str:
+    counts = Counter(example.corpus for example in learnt)
+    data = [{"set": n, "comments": counts[n], "source": s} for n, s in _LABELLED_SETS.items()]
+    return f"""# Comment labeller
+
+A class-weighted logistic regression for each label, on hashed words and word pairs and on patterns
+such as "Table 2".
+
+## Data
+
+People labelled these sets, and the credit is their authors'. Three of the licences forbid
+commercial use. Each set's training split is used (RevUtil's by the fixed split of paper ids; all of
+ReAct), less the sentences that also occur in a held-out split.
+
+{markdown_table(data)}
+
+## Scores
+
+Macro-F1 on the test splits. The baseline is the commonest answer; for `localized`, one pattern for
+numbered pointers.
+
+{markdown_table(scores)}
+
+## Limits
+
+It reads English, one sentence at a time, so it misses a pointer that stands in the sentence before.
+The data comes from computer science and the life sciences.
+
+## Rebuild
+
+```sh
+reviewagg train comments {_BUNDLE_OPTION}
+```
+"""
