@@ -1,7 +1,5 @@
 """Adds a page to Airflow's UI with the last run of each venue's stages."""
 
-from typing import Any, ClassVar
-
 from airflow.api_fastapi.core_api.security import get_user
 from airflow.plugins_manager import AirflowPlugin
 from fastapi import Depends, FastAPI
@@ -22,12 +20,12 @@ app = FastAPI(dependencies=[Depends(get_user)], openapi_url=None)
 
 @app.get("/", response_class=HTMLResponse)
 def status() -> str:
-    return _PAGE.render(status=run_command("status"))
+    return str(_PAGE.render(status=run_command("status")))
 
 
 class ReviewaggPlugin(AirflowPlugin):
     name = "reviewagg"
-    fastapi_apps: ClassVar[list[Any]] = [{"app": app, "url_prefix": "/reviewagg", "name": name}]
-    external_views: ClassVar[list[Any]] = [
+    fastapi_apps = [{"app": app, "url_prefix": "/reviewagg", "name": name}]
+    external_views = [
         {"name": name, "href": "/reviewagg/", "destination": "nav", "url_route": name}
     ]

@@ -73,8 +73,8 @@ class VenueSettings(BaseModel):
     encoder: str | None = None
     phase: Phase | None = None
     stages_off: tuple[StageName, ...] = ()
-    acceptance_rate: float | None = Field(None, gt=0, lt=1)
-    min_reviews: int = Field(2, ge=1)
+    acceptance_rate: float | None = Field(default=None, gt=0, lt=1)
+    min_reviews: int = Field(default=2, ge=1)
     hide_predictions_from_area_chairs: bool = False
     show_names: bool = False
     include_restricted: tuple[str, ...] = ()

@@ -57,7 +57,7 @@ class _ToStandardError(logging.Handler):
 def main() -> None:
     log = logging.getLogger("reviewagg")
     log.setLevel(logging.INFO)
-    log.addHandler(_ToStandardError())
+    log.handlers = [_ToStandardError()]
     log.propagate = False
     # Ends through the usual clean-up, so that the run is recorded as killed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix, hstack
 from scipy.special import expit
 
 from reviewagg.nlp.ngrams import TfIdf, count_ngrams
-from reviewagg.nlp.packing import pack, unpack
+from reviewagg.nlp.packing import Arrays, pack, unpack
 
 BOOLEAN_LABELS = ("criticism", "localized", "suggestion", "problem", "positive_tone")
 
@@ -19,16 +19,19 @@ _PLACE = (
     r"|proposition|prop|corollary|definition|def|assumption|remark|algorithm|alg|appendix|app"
     r"|page|pg|pp?|line|ll?|paragraph|para|footnote|chapter|step|panel|ref(?:erence)?"
 )
-POINTER = re.compile(
+_POINTER = re.compile(
     rf"(?<![\w'’])(?i:{_PLACE})(?i:s)?\.?\s*[(\[]?(?:\d|(?<=\s)[A-Z](?:\b(?! [a-z])|\d))"
 )
-_CUES = (
-    POINTER,
+_LOCATING_CUES = (
+    _POINTER,
     re.compile(r"[\"“][^\"“”]{3,300}[\"”]|(?<!\w)[`‘'][^`‘’']{3,300}[’'](?!\w)"),
     re.compile(
         r"(?i)\b(?:the|in) (?:abstract|title|introduction|intro|conclusions?|discussion|appendix"
         r"|methods|results|related work|caption|legend)\b"
     ),
+)
+_CUES = (
+    *_LOCATING_CUES,
     re.compile(r"(?i)\b(?:section|paragraph|sentence|figure|table|equation|page)s?\b"),
     re.compile(r"\$[^$]{1,200}\$|\\[a-z]{2,}|->|→"),
     re.compile(r"\b[A-Z][a-z]*[A-Z]\w*"),
@@ -49,6 +52,11 @@ class Labels:
     suggestion: bool
     problem: bool
     positive_tone: bool
+
+
+def has_locating_pattern(comment: str) -> bool:
+    """A numbered pointer, a quotation or a section's name."""
+    return any(cue.search(comment) for cue in _LOCATING_CUES)
 
 
 def comment_counts(comments: Sequence[str]) -> csr_matrix:
@@ -96,7 +104,7 @@ class Labeller:
         return scores
 
     def to_bytes(self) -> bytes:
-        arrays = {"weights": self.weights.astype(np.float16), "intercepts": self.intercepts}
+        arrays: Arrays = {"weights": self.weights.astype(np.float16), "intercepts": self.intercepts}
         return pack({"aspects": self.aspects}, {**arrays, **vars(self.tf_idf)})
 
     @classmethod

@@ -12,10 +12,10 @@ from sklearn.metrics import f1_score
 from reviewagg.comments.corpora import Example
 from reviewagg.comments.labeller import (
     BOOLEAN_LABELS,
-    POINTER,
     Labeller,
     comment_counts,
     comment_features,
+    has_locating_pattern,
 )
 from reviewagg.errors import InputError
 from reviewagg.nlp.measures import Split, log_likelihoods
@@ -54,7 +54,7 @@ def _fit_head(features: csr_matrix, examples: Sequence[Example], name: str) -> L
 
 
 def score_labeller(labeller: Labeller, examples: Sequence[Example], split: Split) -> list[Json]:
-    """Macro-F1. The baseline is the commonest answer, or for `localized` the pointer pattern."""
+    """Macro-F1. The baseline is the commonest answer, or for `localized` the patterns alone."""
     rows = []
     for corpus, name in _SCORED:
         labelled = [e for e in examples if e.corpus == corpus and name in e.labels]
@@ -63,7 +63,7 @@ def score_labeller(labeller: Labeller, examples: Sequence[Example], split: Split
         predicted = [getattr(found, name) for found in labeller.label([e.text for e in scored])]
         commonest = Counter(e.labels[name] for e in labelled if e.split == "train").most_common(1)
         baseline = [
-            bool(POINTER.search(example.text)) if name == "localized" else commonest[0][0]
+            has_locating_pattern(example.text) if name == "localized" else commonest[0][0]
             for example in scored
         ]
         rows.append(

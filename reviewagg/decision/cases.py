@@ -1,7 +1,7 @@
 """What a decision model is given: a paper as it stood before its decision."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 
 from reviewagg.nlp.ngrams import count_ngrams
 from reviewagg.nlp.packing import Arrays
-from reviewagg.records import Json, Paper
+from reviewagg.records import Json, Paper, Scale
 
 Vector = NDArray[np.float32]
 
@@ -42,6 +42,7 @@ class DecidedVenue:
     cases: Sequence[Case]
     accepted: Mapping[str, bool]
     """By paper id. Only these papers are learnt from or scored."""
+    scale: Scale | None = None
 
     @property
     def decided(self) -> list[Case]:
@@ -54,7 +55,7 @@ class DecidedVenue:
     def only(self, cases: Iterable[Case]) -> "DecidedVenue":
         """The same venue, with the decisions of these cases alone."""
         kept = (case.paper.paper_id for case in cases)
-        return DecidedVenue(self.name, self.cases, {name: self.accepted[name] for name in kept})
+        return replace(self, accepted={name: self.accepted[name] for name in kept})
 
 
 @dataclass(frozen=True)

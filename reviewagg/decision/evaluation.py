@@ -19,7 +19,7 @@ from reviewagg.decision.model import DecisionModel
 from reviewagg.decision.prediction import Policy, Prediction, predict_venue
 from reviewagg.decision.training import check_trainable, fit_model
 from reviewagg.nlp.measures import log_likelihoods
-from reviewagg.records import Json, Paper, Review
+from reviewagg.records import Json, Paper, Review, Scale
 
 Floats = NDArray[np.float64]
 Truth = NDArray[np.bool_]
@@ -51,12 +51,13 @@ def prediction_scores(predictions: Sequence[Prediction], truth: Truth) -> Json:
 
 
 def _percent(flags: Truth) -> float | None:
-    return round(100 * float(flags.mean()), 1) if len(flags) else None
+    return round(100 * float(flags.mean()), 2) if len(flags) else None
 
 
 def predict_decided(
-    model: DecisionModel, venue: DecidedVenue, policy: Policy | None = None
+    model: DecisionModel, venue: DecidedVenue, acceptance_rate: float | None = None
 ) -> list[Prediction]:
+    policy = Policy(venue.scale, acceptance_rate=acceptance_rate)
     predictions = predict_venue(model, venue.cases, policy)
     return [predictions[case.paper.paper_id] for case in venue.decided]
 
@@ -68,7 +69,7 @@ def _logistic(train: Floats, truth: Truth, test: Floats) -> Floats:
 
 
 def _means(papers: Sequence[Paper]) -> Floats:
-    return np.nan_to_num(np.array([mean_rating(paper) for paper in papers], float), nan=0.5)
+    return np.array([0.5 if mean is None else mean for mean in map(mean_rating, papers)])
 
 
 def mean_rating_baseline(train: Sequence[Paper], truth: Truth, test: Sequence[Paper]) -> Floats:
@@ -129,19 +130,24 @@ def _conditions(
 ) -> Iterator[tuple[str, list[Prediction]]]:
     """The venue as it is, and as other venues would be."""
 
-    def altered(change: Callable[[Review], Review]) -> list[Prediction]:
+    def altered(
+        change: Callable[[Review], Review], scale: Scale | None = venue.scale
+    ) -> list[Prediction]:
         cases = [
             Case(replace(c.paper, reviews=tuple(map(change, c.paper.reviews))), c.vectors)
             for c in venue.cases
         ]
-        return predict_decided(model, replace(venue, cases=cases))
+        return predict_decided(model, replace(venue, cases=cases, scale=scale))
 
     yield "reviewagg", predict_decided(model, venue)
-    told = Policy(acceptance_rate=float(venue.truth.mean()))
+    told = float(venue.truth.mean())
     yield "reviewagg, told the true acceptance rate", predict_decided(model, venue, told)
-    yield "reviewagg, ratings rounded to five points", altered(_on_five_points)
+    yield "reviewagg, ratings rounded to five points", altered(_on_five_points, Scale(1, 5))
     yield "reviewagg, no confidence", altered(lambda r: replace(r, confidence_normalised=None))
-    yield "reviewagg, text only", altered(lambda r: replace(r, rating=None, rating_normalised=None))
+    yield (
+        "reviewagg, text only",
+        altered(lambda r: replace(r, rating=None, rating_normalised=None), None),
+    )
     decided = venue.decided
     fives = (predict_venue(model, decided[at : at + 5]) for at in range(0, len(decided), 5))
     yield "reviewagg, as venues of five papers", [p for five in fives for p in five.values()]

@@ -80,7 +80,7 @@ class _Effect:
         self.values = np.zeros(len(self._names))
 
     def per_rating(self) -> NDArray[np.float64]:
-        return self.values[self._owner]
+        return np.take(self.values, self._owner)
 
     def draw(
         self,

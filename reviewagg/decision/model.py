@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 
 import numpy as np
 from scipy.optimize import brentq
@@ -10,7 +10,6 @@ from scipy.special import expit
 
 from reviewagg.decision.cases import Reader, Signals
 from reviewagg.decision.features import (
-    PRIOR_PAPERS,
     Norm,
     basis_of,
     features_of,
@@ -20,10 +19,10 @@ from reviewagg.decision.features import (
 )
 from reviewagg.decision.text_reader import TextReader
 from reviewagg.nlp.packing import pack, unpack
-from reviewagg.records import Paper
+from reviewagg.records import Paper, Scale
 
 ERROR_RATE = 0.025
-_LARGEST_SHIFT = 20
+_LARGEST_SHIFT = 100
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,9 @@ class VenueContext:
 
     norms: dict[str, Norm]
     shift: float = 0
-    """Added to every logit, to meet the expected acceptance rate."""
+    """Added to every logit, to meet an acceptance rate."""
+    assumed_rate: float | None = None
+    """That rate, where the model chose it."""
 
 
 @dataclass(frozen=True)
@@ -68,22 +69,35 @@ class DecisionModel:
     norms: dict[str, Norm]
     typical_logits: list[float]
     """Quantiles of the training papers, which pad out a small venue."""
+    known_scales: list[Scale]
+    known_rates: list[float]
+    """The training venues' acceptance rates."""
 
     def context(
-        self, papers: Sequence[tuple[Paper, Signals]], acceptance_rate: float | None = None
+        self,
+        papers: Sequence[tuple[Paper, Signals]],
+        scale: Scale | None = None,
+        acceptance_rate: float | None = None,
     ) -> VenueContext:
         context = VenueContext(norms_of([measure(*paper) for paper in papers], self.norms))
-        if acceptance_rate is None:
-            return context
         own = [self._logit(paper, signals, context) for paper, signals in papers if paper.reviews]
-        logits = np.array([*own, *self.typical_logits[:PRIOR_PAPERS]])
+        logits = np.array([*own, *self.typical_logits])
+        assumed_rate = None
+        # A 3 of 5 is a weak accept at one venue and a weak reject at the next. On a new scale the
+        # order of the papers still holds, but their level may be far off.
+        if acceptance_rate is None and scale and scale not in self.known_scales:
+            implied = float(expit(logits).mean())
+            if not min(self.known_rates) <= implied <= max(self.known_rates):
+                assumed_rate = min(self.known_rates, key=lambda rate: abs(rate - implied))
+        rate = acceptance_rate or assumed_rate
+        if rate is None:
+            return context
 
         def excess(shift: float) -> float:
-            return float(expit(logits + shift).mean() - np.clip(acceptance_rate, 0.001, 0.999))
+            return float(expit(logits + shift).mean() - np.clip(rate, 0.001, 0.999))
 
-        return VenueContext(
-            context.norms, round(brentq(excess, -_LARGEST_SHIFT, _LARGEST_SHIFT), 2)
-        )
+        shift = brentq(excess, -_LARGEST_SHIFT, _LARGEST_SHIFT)
+        return VenueContext(context.norms, round(shift, 2), assumed_rate)
 
     def probability(self, paper: Paper, signals: Signals, context: VenueContext) -> float:
         if not paper.reviews:
@@ -97,7 +111,10 @@ class DecisionModel:
     def to_bytes(self) -> bytes:
         reader, arrays = self.reader.parts()
         heads = {basis: asdict(head) for basis, head in self.heads.items()}
-        return pack({**vars(self), "reader": reader, "heads": heads}, arrays)
+        scales = [astuple(scale) for scale in self.known_scales]
+        return pack(
+            {**vars(self), "reader": reader, "heads": heads, "known_scales": scales}, arrays
+        )
 
     @classmethod
     def from_bytes(cls, weights: bytes) -> "DecisionModel":
@@ -115,6 +132,8 @@ class DecisionModel:
             {basis: Head(**head) for basis, head in settings["heads"].items()},
             {name: Norm(*norm) for name, norm in settings["norms"].items()},
             settings["typical_logits"],
+            [Scale(*bounds) for bounds in settings["known_scales"]],
+            settings["known_rates"],
         )
 
 

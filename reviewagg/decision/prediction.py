@@ -13,6 +13,8 @@ from reviewagg.records import Paper, Scale
 
 VERSION = "1"
 Verdict = Literal["likely_accept", "likely_reject", "discuss"]
+# Below this, a venue says too little about its own norm for the error rate to hold.
+_SMALL_VENUE = 50
 _NOTICEABLE_LOGIT = 0.2
 _NOTICEABLE_RATING = 0.02
 
@@ -46,9 +48,10 @@ class Predictor:
     ) -> None:
         self._model = model
         self.policy = policy
-        self.context: VenueContext = model.context(papers, policy.acceptance_rate)
+        self.context: VenueContext = model.context(papers, policy.scale, policy.acceptance_rate)
         means = [mean for paper, _ in papers if (mean := _mean_on_own_scale(paper)) is not None]
         self.venue_mean = round(fmean(means), 1) if len(means) > 1 else None
+        self.is_small = sum(bool(paper.reviews) for paper, _ in papers) < _SMALL_VENUE
 
     def predict(self, paper: Paper, signals: Signals) -> Prediction:
         probability = self._model.probability(paper, signals, self.context)
@@ -58,7 +61,7 @@ class Predictor:
         verdict: Verdict = "discuss"
         if has_enough and threshold and max(probability, 1 - probability) >= threshold:
             verdict = "likely_accept" if probability > 0.5 else "likely_reject"
-        is_backed = self.policy.is_final and verdict != "discuss"
+        is_backed = self.policy.is_final and verdict != "discuss" and not self.is_small
         return Prediction(
             accept_probability=round(probability, 4),
             verdict=verdict,
@@ -112,6 +115,11 @@ class Predictor:
             yield "No review has a score, so this rests on text only and is far less sure."
         if self.policy.acceptance_rate:
             yield f"The venue expects to accept {self.policy.acceptance_rate:.0%} of its papers."
+        if rate := self.context.assumed_rate:
+            yield (
+                f"The model has not seen this rating scale, and assumes that {rate:.0%} of the "
+                "papers are accepted; the venue can set its own rate."
+            )
         if paper.reviews and not has_enough:
             yield (
                 f"Too few reviews for a verdict: {evidence_count(paper)} of the "
@@ -121,6 +129,8 @@ class Predictor:
             yield "That is not clear enough for a verdict."
         if not self.policy.is_final:
             yield "Provisional: scores may still move until discussion ends."
+        elif self.is_small and verdict != "discuss":
+            yield "In so small a venue a verdict is less sure, and no error rate is claimed."
 
 
 def predict_venue(

@@ -10,7 +10,7 @@ from scipy.special import expit
 from scipy.stats import beta
 from sklearn.linear_model import LogisticRegression
 
-from reviewagg.decision.cases import DecidedVenue, Reader, Signals
+from reviewagg.decision.cases import Case, DecidedVenue, Reader, Signals
 from reviewagg.decision.features import (
     PRIOR_PAPERS,
     Norm,
@@ -29,7 +29,7 @@ FEWEST_PAPERS = 100
 FEWEST_OF_EACH_CLASS = 20
 RATING_FEATURES = ("mean", "weighted", "median", "positive", "relative_weighted", "relative_median")
 _INVERSE_PENALTY = 0.3
-_BOUND_CONFIDENCE = 0.9
+_BOUND_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,17 @@ def fit_model(
     unscored, _ = _calibrated_head(examples, recipe.unscored_features)
     typical = np.quantile(logits, (np.arange(PRIOR_PAPERS) + 0.5) / PRIOR_PAPERS).tolist()
     heads = {"scores_and_text": scored, "text_only": unscored}
-    model = DecisionModel(recipe.fit_reader(venues), encoder_version, heads, prior, typical)
+    large = [venue for venue in venues if len(venue.decided) >= FEWEST_PAPERS]
+    truths = [venue.truth for venue in large] or [np.array([e.accepted for e in rated])]
+    model = DecisionModel(
+        recipe.fit_reader(venues),
+        encoder_version,
+        heads,
+        prior,
+        typical,
+        known_scales=list(dict.fromkeys(v.scale for v in large or venues if v.scale)),
+        known_rates=[round(float(truth.mean()), 3) for truth in truths],
+    )
     return Fitted(model, rated, expit(logits))
 
 
@@ -109,7 +119,7 @@ def held_out_examples(
         for index, venue in enumerate(venues)
         for case in venue.decided
     }
-    signals = {}
+    signals: dict[Case, Signals] = {}
     for fold in set(folds.values()):
         rest = [venue.only(c for c in venue.decided if folds[c] != fold) for venue in venues]
         held_out = [case for case in folds if folds[case] == fold]

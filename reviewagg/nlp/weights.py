@@ -1,6 +1,7 @@
 """Finds a base model's files and names them by content, without importing a model library."""
 
 import hashlib
+import logging
 from functools import cache
 from pathlib import Path
 
@@ -31,9 +32,9 @@ def weights_fingerprint(name: str) -> str:
 
 def _from_hub(name: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.utils import disable_progress_bars, logging
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()
     try:
         cached = [try_to_load_from_cache(name, file) for file in (WEIGHTS_FILE, "tokenizer.json")]

@@ -96,8 +96,8 @@ ReAct), less the sentences that also occur in a held-out split.
 
 ## Scores
 
-Macro-F1 on the test splits. The baseline is the commonest answer; for `localized`, one pattern for
-numbered pointers.
+Macro-F1 on the test splits. The baseline is the commonest answer; for `localized`, patterns for
+numbered pointers, quotations and section names.
 
 {markdown_table(scores)}
 

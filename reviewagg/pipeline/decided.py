@@ -35,7 +35,8 @@ def for_venue(run: Run, venue: str) -> Run:
 def decided_venue(run: Run) -> DecidedVenue:
     """Without vectors, which is enough to tell whether it can be trained on."""
     cases = [Case(paper) for paper in core.papers(run.database, run.venue)]
-    return DecidedVenue(run.venue, cases, core.acceptances(run.database, run.venue))
+    scale = venues.get(run.database, run.venue).scale
+    return DecidedVenue(run.venue, cases, core.acceptances(run.database, run.venue), scale)
 
 
 def with_vectors(run: Run, some: Sequence[DecidedVenue], profile: Profile) -> list[DecidedVenue]:

@@ -1,5 +1,6 @@
 """From a source's records to raw."""
 
+import gc
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -28,8 +29,12 @@ class Load:
         self._rejected: list[Rejected] = []
         self._places: dict[str, str] = {}
         self.seen = set(seen_earlier)
+        # A load makes millions of objects and no cycles; looking for some would take a fifth of it.
+        self._collector_thresholds = gc.get_threshold()
+        gc.set_threshold(200_000)
 
     def close(self) -> None:
+        gc.set_threshold(*self._collector_thresholds)
         self._batch.close()
 
     def read(self, items: Iterable[RawRecord | Rejected]) -> None:

@@ -87,7 +87,7 @@ def _compute(step: Step, batch: Sequence[Subject]) -> Sequence[Result | None]:
         results = [_compute(step, [subject])[0] for subject in batch]
         if len(batch) >= _TOO_MANY_TO_BE_CHANCE and all(r and r.error for r in results):
             raise ReviewaggError(
-                f"{step.name} failed on every subject ({cause}); `reviewagg doctor` checks the set-up."
+                f"{step.name} failed on every subject ({cause}); try `reviewagg doctor`."
             ) from error
         return results
 

@@ -66,7 +66,7 @@ def _signals_step(run: Run, model: DecisionModel, version: str) -> Step:
         papers = papers_of(run, subjects)
         cases = cases_of(run, papers) if fits_vectors else [Case(paper) for paper in papers]
         signals = iter(model.reader.read([case for case in cases if case]))
-        return [case and Result(asdict(next(signals))) for case in cases]
+        return [Result(asdict(next(signals))) if case else None for case in cases]
 
     return Step("signals", ("paper",), version, compute, {"vectors": fits_vectors})
 
@@ -83,7 +83,7 @@ def _predict_step(
         return [paper and Result(asdict(predictor.predict(*paper))) for paper in papers]
 
     context = [prediction.VERSION, reading.context, asdict(policy), asdict(predictor.context)]
-    context += [predictor.venue_mean]
+    context += [predictor.venue_mean, predictor.is_small]
     return Step("predict", ("paper",), reading.version, compute, context, batch_size=2000)
 
 

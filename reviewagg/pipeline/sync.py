@@ -30,8 +30,8 @@ def sync(run: Run) -> Loaded:
                 if sweep.position.papers == papers_before:
                     raise
                 _store(run, audit, load, stopped_at=sweep.position)
-                kept = f"{sweep.position.papers} papers are stored, and the next sync goes on from there"
-                raise ReviewaggError(f"{error} {kept}.") from error
+                kept = f"The next sync goes on after the {sweep.position.papers} papers now stored."
+                raise ReviewaggError(f"{error} {kept}") from error
             _check_not_vanished(run, sweep.position)
             return _store(run, audit, load, stopped_at=None)
 

@@ -130,7 +130,9 @@ def _contest(
 ) -> Trained:
     wins = gain is not None and gain.low > 0
     if gain is None:
-        reason = f"only {tested_on} are new to both it and {incumbent.version}, and it takes {_FEWEST_HELD_OUT}"
+        reason = (
+            f"it takes {_FEWEST_HELD_OUT} that neither model has seen, and there are {tested_on}"
+        )
     else:
         reason = f"against {incumbent.version} on {tested_on}, its gain in log loss is {gain:.3f}"
     candidate = replace(candidate, scores=candidate.scores | {"contest": reason})

@@ -24,9 +24,10 @@ def write_files(folder: Path, files: Iterable[tuple[str, str]], state: str) -> i
         staging = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder)
     except OSError as error:
         raise InputError(
-            f"Cannot write the report to {folder} ({error.strerror}); name a folder that you can write to."
+            f"Cannot write the report to {folder} ({error.strerror}); name another folder."
         ) from error
-    earlier, hashes, changed = _manifest(folder)["files"], {}, []
+    earlier, hashes = _manifest(folder)["files"], {}
+    changed: list[str] = []
     try:
         with staging as unfinished:
             for name, text in files:

@@ -39,7 +39,7 @@ class Declared:
                 said |= note.fields
 
         def names(*keys: str) -> tuple[str, ...]:
-            value = next((said[key] for key in keys if said.get(key)), [])
+            value: object = next((said[key] for key in keys if said.get(key)), [])
             return tuple(map(str, value if isinstance(value, list) else [value]))
 
         def name(override: str | None, key: str, usual: str) -> str:

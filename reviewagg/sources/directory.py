@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import product
 
 from reviewagg.records import Json, Person, Role, storable
 from reviewagg.sources.form import NUMBERED_REVIEWER
 from reviewagg.sources.notes import Note
 
-_ANONYMOUS_GROUP = re.compile(r"(?:^|/)([A-Za-z_]+\d+/[\w-]*(?:Reviewer|Referee)[\w-]*)$")
+_ANONYMOUS_GROUP = re.compile(r"(?:.*/)?([A-Za-z_]+\d+/[\w-]*(?:Reviewer|Referee)[\w-]*)")
 _ANONYMOUS_LABEL = re.compile(r"AnonReviewer\d*|\(?anonymous\)?( reviewer)?\s*\d*", re.IGNORECASE)
 
 
@@ -63,11 +64,11 @@ class Directory:
         """What analysts call the signer, and whether that holds across papers."""
         if not signature:
             return None, False
-        group = _ANONYMOUS_GROUP.search(signature)
-        spellings = [signature, group[1], signature.rsplit("/", 1)[1]] if group else [signature]
-        for paper in (*paper_names, ""):
-            for spelling in spellings:
-                if person := self._identities.get((paper, _folded(spelling))):
+        group = _ANONYMOUS_GROUP.fullmatch(signature)
+        if self._identities:
+            spellings = [signature, group[1], signature.rsplit("/", 1)[1]] if group else [signature]
+            for key in product((*paper_names, ""), map(_folded, spellings)):
+                if person := self._identities.get(key):
                     return self.person(person).pseudonym, True
         if group:
             return group[1], False

@@ -28,7 +28,8 @@ _USUAL_RATINGS = (
 )
 _USUAL_CONFIDENCES = ("confidence", "reviewer confidence", "confidence score", "expertise")
 _USUALLY_PROSE = re.compile(
-    r"^(main )?review$|summary|strength|weakness|question|comment|limitation|reasons to|^pros$|^cons$"
+    r"^(main )?review$|summary|strength|weakness|question|comment|limitation|reasons to"
+    r"|^pros$|^cons$"
 )
 _NO_PART_OF_THE_REVIEW = re.compile(
     r"^title$|code of conduct|acknowledg|flag for|^first time|^(review|experience) assessment"
@@ -68,6 +69,18 @@ class _Answers:
     long: int = 0
     short: Counter[str] = field(default_factory=Counter)
 
+    def add(self, value: object, place: int) -> None:
+        if type(value) is list and len(value) == 1:
+            value = value[0]
+        if type(value) is str and len(value) > _LONGEST_OPTION:
+            self.long += 1
+        elif type(value) in (str, int, float) and not is_blank(value):
+            self.short[str(value)] += 1
+        else:
+            return
+        self.count += 1
+        self.places += place
+
     def scores(self, words: Mapping[str, float]) -> Counter[float]:
         found: Counter[float] = Counter()
         for answer, count in self.short.items():
@@ -84,8 +97,8 @@ def rating_words(settings: VenueSettings) -> Mapping[str, float]:
     return {**RATING_WORDS, **own} if own else RATING_WORDS
 
 
-def is_withheld(note: Note, name: str, settings: VenueSettings) -> bool:
-    return name in note.restricted and fold(name) not in map(fold, settings.include_restricted)
+def withheld_fields(note: Note, settings: VenueSettings) -> set[str]:
+    return {n for n in note.restricted if fold(n) not in map(fold, settings.include_restricted)}
 
 
 class Survey:
@@ -104,30 +117,17 @@ class Survey:
     def add(self, paper: History) -> History:
         reviews = paper.current("review")
         for review in reviews:
+            withheld = withheld_fields(review, self._settings)
+            self._withheld |= withheld
             for place, (name, value) in enumerate(review.fields.items()):
-                if is_withheld(review, name, self._settings):
-                    self._withheld.add(name)
-                else:
-                    self._add_answer(self._answers[name], value, place)
+                if name not in withheld:
+                    self._answers[name].add(value, place)
         numbers = [NUMBERED_REVIEWER.fullmatch(review.signature or "") for review in reviews]
         self._papers += bool(reviews)
         self._papers_numbered_from_one += any(number and int(number[1]) == 1 for number in numbers)
         self._most_reviews = max(self._most_reviews, len(reviews))
         self._signatures.update(number[1] for number in numbers if number)
         return paper
-
-    @staticmethod
-    def _add_answer(answers: _Answers, value: object, place: int) -> None:
-        if isinstance(value, list) and len(value) == 1:
-            value = value[0]
-        if isinstance(value, str) and len(value) > _LONGEST_OPTION:
-            answers.long += 1
-        elif is_blank(value) or isinstance(value, (list, dict, bool)):
-            return
-        else:
-            answers.short[str(value)] += 1
-        answers.count += 1
-        answers.places += place
 
     def form(self) -> Form:
         overrides = self._settings.form
@@ -150,7 +150,7 @@ class Survey:
         prose = [name for name in usable if name not in subscores and self._is_prose(name)]
         sections = self._named(overrides.sections, prose)
         ignored = sorted(set(others) - {*subscores, *sections, "title"})
-        withheld = sorted(self._withheld)
+        withheld = sorted(map(storable, self._withheld))
         return Form(
             rating,
             confidence,
@@ -205,7 +205,7 @@ class Survey:
 
     def _is_subscore(self, name: str) -> bool:
         answers = self._answers[name]
-        if name in self._declared.form and self._declared.form[name] is None:
+        if answers.long > 0.1 * answers.count or self._declared.form.get(name, []) is None:
             return False
         numbers = answers.scores({} if _USUALLY_PROSE.search(fold(name)) else YES_OR_NO)
         return numbers.total() >= 0.9 * answers.count

@@ -16,7 +16,7 @@ from reviewagg.records import (
 from reviewagg.settings import VenueSettings
 from reviewagg.sources.declared import Declared
 from reviewagg.sources.directory import Directory
-from reviewagg.sources.form import Form, is_withheld
+from reviewagg.sources.form import Form, withheld_fields
 from reviewagg.sources.history import Entry, History
 from reviewagg.sources.notes import Note, as_text
 from reviewagg.sources.outcomes import read_outcome
@@ -67,7 +67,8 @@ class ForumReader:
         return Forum(paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held))
 
     def _open_text(self, note: Note, name: str) -> str:
-        return "" if is_withheld(note, name, self.settings) else as_text(note.fields.get(name))
+        is_withheld = name in withheld_fields(note, self.settings)
+        return "" if is_withheld else as_text(note.fields.get(name))
 
     def _reviewer(self, note: Note, names: Sequence[str]) -> tuple[str | None, bool]:
         signature = as_text(note.signature)
@@ -89,9 +90,10 @@ class ForumReader:
                 review_id = as_text(note.source_id) or f"{names[0]}-{ordinal}"
                 reviewer, linked = self._reviewer(note, names)
                 reviewer = reviewer or f"{names[0]}/Reviewer {ordinal}"
-                blank = Review(review_id, names[0], reviewer, "", linked=linked)
                 try:
-                    review = read_review(blank, note, self.form, self.settings)
+                    review = read_review(
+                        note, review_id, reviewer, linked, self.form, self.settings
+                    )
                 except UnreadableScore as fault:
                     if version is entries[-1].version:
                         held.append(Rejected("", str(fault), note.key))

@@ -28,7 +28,7 @@ Kind = Literal[
 @dataclass(frozen=True, slots=True)
 class Note:
     key: str
-    """Unique in the venue and the same in every export. It may hold a name: analysts never see it."""
+    """Unique in the venue, and the same in every export. It may hold a name, so it stays in raw."""
     kind: Kind
     paper_id: str | None = None
     """None for facts about the venue and its people."""

@@ -1,11 +1,10 @@
 """Reads one review by its venue's form."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from reviewagg.records import Json, Review, Section
 from reviewagg.settings import VenueSettings
-from reviewagg.sources.form import Form, ScoreField, is_withheld, rating_words
+from reviewagg.sources.form import Form, ScoreField, rating_words, withheld_fields
 from reviewagg.sources.notes import Note, as_text
 from reviewagg.sources.scores import CONFIDENCE_WORDS, YES_OR_NO, is_blank, parse_score
 
@@ -16,10 +15,10 @@ class UnreadableScore(ValueError):
     pass
 
 
-def read_review(blank: Review, note: Note, form: Form, settings: VenueSettings) -> Review:
-    """Fills in a review that has only its ids."""
-    withheld = {name: None for name in note.restricted if is_withheld(note, name, settings)}
-    fields = note.fields | withheld
+def read_review(
+    note: Note, review_id: str, reviewer: str, linked: bool, form: Form, settings: VenueSettings
+) -> Review:
+    fields = note.fields | dict.fromkeys(withheld_fields(note, settings))
     rating, rating_normalised = _score(fields, form.rating, rating_words(settings), "scale")
     confidence, confidence_normalised = _score(
         fields, form.confidence, CONFIDENCE_WORDS, "confidence_scale"
@@ -32,8 +31,11 @@ def read_review(blank: Review, note: Note, form: Form, settings: VenueSettings) 
             text += _BETWEEN_SECTIONS if text else ""
             sections.append(Section(name, len(text), len(text) + len(written)))
             text += written
-    return replace(
-        blank,
+    return Review(
+        review_id,
+        str(note.paper_id),
+        reviewer,
+        linked=linked,
         text=text,
         sections=tuple(sections),
         title=as_text(fields.get("title")),

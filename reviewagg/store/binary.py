@@ -34,7 +34,10 @@ def from_json(text: str) -> Any:
 
 
 def _text(value: str) -> bytes:
-    return storable(value).encode()
+    try:
+        return value.encode().replace(b"\0", b"")
+    except UnicodeEncodeError:
+        return storable(value).encode()
 
 
 _ENCODERS: dict[str, Callable[[Any], bytes]] = {

@@ -146,7 +146,7 @@ def acceptances(database: Database, venue: str) -> dict[str, bool]:
            WHERE venue = :venue AND status <> 'desk_rejected' AND accepted IS NOT NULL""",
         venue=venue,
     )
-    return {paper_id: accepted for paper_id, accepted in rows}
+    return {row.paper_id: row.accepted for row in rows}
 
 
 def reviewer_replies(database: Database, venue: str) -> dict[str, list[Reply]]:

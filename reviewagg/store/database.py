@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 import psycopg2
-from sqlalchemy import URL, Connection, NullPool, Row, create_engine, make_url, text
+from sqlalchemy import URL, Connection, NullPool, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from reviewagg.errors import InputError, ReviewaggError, first_line
@@ -52,18 +52,18 @@ class Database:
             yield
             savepoint.rollback()
 
-    def execute(self, statement: str, **values: object) -> int:
+    def execute(self, statement: str, /, **values: object) -> int:
         with self.transaction():
             return self._connection.execute(text(statement), values).rowcount
 
-    def rows(self, query: str, **values: object) -> Sequence[Row[Any]]:
+    def rows(self, query: str, /, **values: object) -> Sequence[Any]:
         with self.transaction():
             return self._connection.execute(text(query), values).all()
 
-    def dicts(self, query: str, **values: object) -> list[dict[str, Any]]:
+    def dicts(self, query: str, /, **values: object) -> list[dict[str, Any]]:
         return [row._asdict() for row in self.rows(query, **values)]
 
-    def value(self, query: str, **values: object) -> Any:
+    def value(self, query: str, /, **values: object) -> Any:
         """The first column of the first row, or None."""
         with self.transaction():
             return self._connection.execute(text(query), values).scalar()
@@ -72,7 +72,7 @@ class Database:
         with self.transaction():
             return list(self._connection.execute(text(query)).keys())
 
-    def stream(self, query: str, **values: object) -> Iterator[Row[Any]]:
+    def stream(self, query: str, /, **values: object) -> Iterator[Any]:
         """Rows through a server-side cursor. Call it inside `transaction`."""
         options = {"yield_per": 500}
         yield from self._connection.execute(text(query), values, execution_options=options)
@@ -80,7 +80,7 @@ class Database:
     def copy(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
         """COPYs in pieces, so that `rows` may be long, and may itself query the database."""
         with self.transaction():
-            types = dict(self.rows(_COLUMN_TYPES, table=table))  # type: ignore[arg-type]
+            types = dict(self.rows(_COLUMN_TYPES, table=table))
             encode = binary.row_encoder([types[name.strip()] for name in columns.split(",")])
             encoded = map(encode, rows)
             while piece := list(islice(encoded, _ROWS_PER_COPY)):
@@ -105,7 +105,7 @@ def connect(settings: Settings) -> Iterator[Database]:
         connection = engine.connect()
     except DBAPIError as error:
         raise ReviewaggError(
-            f"Cannot connect to Postgres ({first_line(error.orig or error)}); start it, or {_URL_FIX}."
+            f"Cannot connect to Postgres ({database_message(error)}); start it, or {_URL_FIX}."
         ) from error
     with connection:
         migrate(connection)

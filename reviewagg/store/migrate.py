@@ -29,8 +29,8 @@ def migrate(connection: Connection) -> None:
                 define_views(connection)
     except DBAPIError as error:
         raise ReviewaggError(
-            f"Cannot set up the database ({first_line(error.orig or error)}); it needs the pgvector "
-            "extension and a user who may create schemas and roles."
+            f"Cannot set up the database ({first_line(error.orig or error)}); it needs the "
+            "pgvector extension and a user who may create schemas and roles."
         ) from error
 
 

@@ -42,8 +42,8 @@ _MATCHES = """
     SELECT subjects.*, found.id AS result_id, found.error, found.value, found.embedding
     FROM derived.subjects LEFT JOIN LATERAL (
         SELECT id, error, value, embedding FROM derived.results
-        WHERE (venue, step, subject, input_hash, model_version) =
-            (subjects.venue, :step, subjects.subject, md5(subjects.subject_hash || :context), :version)
+        WHERE (venue, step, subject) = (subjects.venue, :step, subjects.subject)
+          AND input_hash = md5(subjects.subject_hash || :context) AND model_version = :version
         ORDER BY id DESC LIMIT 1
     ) found ON true
     WHERE subjects.venue = :venue AND kind = ANY(:kinds)
@@ -109,7 +109,8 @@ class Results:
             self._database.execute(
                 """INSERT INTO derived.log (venue, step, subject, result_id, failed, run_id)
                    SELECT venue, step, subject, id, error IS NOT NULL, run_id FROM derived.results
-                   WHERE :as_current AND id > :newest AND (venue, step) = (:venue, :step) ORDER BY id""",
+                   WHERE :as_current AND id > :newest AND (venue, step) = (:venue, :step)
+                   ORDER BY id""",
                 newest=newest,
                 as_current=as_current,
                 **self._names,
@@ -125,7 +126,8 @@ class Results:
         """The rows that fit their subjects' present inputs. `part` picks one key of the values."""
         chosen = "" if paper_ids is None else "AND paper_id = ANY(:paper_ids)"
         rows = self._database.rows(
-            f"""SELECT subject, {"value -> :part" if part else "value"}, vector_send(embedding), error
+            f"""SELECT subject, {"value -> :part" if part else "value"}, error,
+                    vector_send(embedding)
                 FROM ({_MATCHES} {chosen}) matches WHERE result_id IS NOT NULL""",
             paper_ids=list(paper_ids or ()),
             part=part,
@@ -133,7 +135,7 @@ class Results:
         )
         return {
             subject: Result(value, vector and Vector.from_binary(bytes(vector)).to_numpy(), error)
-            for subject, value, vector, error in rows
+            for subject, value, error, vector in rows
         }
 
 

@@ -44,7 +44,7 @@ class StageRun:
 def stage_run(
     database: Database, run_id: str, venue: str, stage: str, *, changes_core: bool = False
 ) -> Iterator[StageRun]:
-    """Waits for the same stage in other runs. A load also waits for every stage, and they for it."""
+    """Waits for the same stage in other runs. A load waits for every stage, and they for it."""
     sharing = "" if changes_core else "_shared"
     locks = [(_STAGE, f"{venue}\n{stage}", ""), (_VENUE, venue, sharing)]
     for space, name, mode in locks:

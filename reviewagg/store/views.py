@@ -58,7 +58,8 @@ def page_parts(database: Database, venue: str, paper_ids: Collection[str]) -> di
     parts = {
         part: _by_paper(
             database.dicts(
-                f"SELECT * FROM {view} WHERE venue = :venue AND paper_id = ANY(:ids) ORDER BY {order}",
+                f"""SELECT * FROM {view} WHERE venue = :venue AND paper_id = ANY(:ids)
+                    ORDER BY {order}""",
                 venue=venue,
                 ids=list(paper_ids),
             )
@@ -112,7 +113,8 @@ def lineage(database: Database, venue: str, paper_id: str) -> tuple[list[Json], 
     )
     results = database.dicts(
         """SELECT step, subject, model_version, input_hash, run_id, since, stale
-           FROM analytics.lineage WHERE venue = :venue AND paper_id = :paper ORDER BY since, subject""",
+           FROM analytics.lineage WHERE venue = :venue AND paper_id = :paper
+           ORDER BY since, subject""",
         venue=venue,
         paper=paper_id,
     )

@@ -1,8 +1,8 @@
 """openreview-py's two clients, with one login, retries and errors that say what to do."""
 
 import logging
-import time
 from collections.abc import Callable
+from time import sleep
 from typing import Any, TypeVar
 
 import openreview
@@ -144,7 +144,7 @@ class Api:
                 ) from error
             if wait > self._max_wait:
                 raise ReviewaggError(
-                    f"OpenReview asks us to wait {wait:.0f} seconds ({cause}); sync again after that."
+                    f"OpenReview asks for {wait:.0f} seconds' rest ({cause}); sync again after that."
                 )
             if attempt >= limit:
                 raise ReviewaggError(
@@ -152,7 +152,7 @@ class Api:
                     "REVIEWAGG_OPENREVIEW_URL, then sync again."
                 )
             log.info("OpenReview: %s; trying again in %.0f seconds.", cause, wait)
-            time.sleep(wait)
+            sleep(wait)
 
     def _host(self, error: requests.RequestException) -> str:
         url = getattr(error.request, "url", None) or self.v2.baseurl

@@ -95,14 +95,16 @@ def _paper_fields(note: Json, content: Json, restricted: tuple[str, ...]) -> Jso
     """An allow-list: the rest of a submission's content gives its outcome away."""
     tracks = (content.get(name) for name in _TRACK_FIELDS if name not in restricted)
     authors = _listed(content.get("authors"))
+    usernames = [author.get("username") for author in authors if isinstance(author, dict)]
     fields = {
         "title": content.get("title"),
         "abstract": content.get("abstract"),
         "number": note.get("number") or _number_in_groups(note),
         "track": next((track for track in tracks if isinstance(track, str)), None),
         "authors": [
-            *(name for name in _listed(content.get("authorids")) if isinstance(name, str)),
-            *(a["username"] for a in authors if isinstance(a, dict) and a.get("username")),
+            name
+            for name in (*_listed(content.get("authorids")), *usernames)
+            if isinstance(name, str) and name
         ],
         "author_names": [name for name in authors if isinstance(name, str)],
     }

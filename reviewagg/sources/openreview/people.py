@@ -104,8 +104,8 @@ def _profiles(api: Api, group: VenueGroup, people: Set[str]) -> Iterator[Note]:
     for person, content in contents.items():
         spellings = sorted(content.get("names", ()), key=lambda name: not name.get("preferred"))
         # OpenReview masks an address that the account may not see, as ****@example.org.
-        emails = [preferred.get(person), content.get("preferredEmail")]
-        emails = [e for e in (*emails, *content.get("emailsConfirmed", ())) if e and "*" not in e]
+        chosen = [preferred.get(person), content.get("preferredEmail")]
+        emails = [e for e in (*chosen, *content.get("emailsConfirmed", ())) if e and "*" not in e]
         usernames = (name["username"] for name in spellings if name.get("username"))
         yield fact(
             "person",

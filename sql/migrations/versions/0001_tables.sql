@@ -202,9 +202,9 @@ CREATE TABLE raw.records (
 );
 CREATE INDEX ON raw.records (venue, paper_id, id);
 
--- Compressing text would take longer than all the rest of a load.
-ALTER TABLE raw.records ALTER body SET STORAGE EXTERNAL;
-ALTER TABLE core.review_versions ALTER text SET STORAGE EXTERNAL;
+-- Compressing text, or cutting it into TOAST chunks, would take longer than the rest of a load.
+ALTER TABLE raw.records ALTER body SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
+ALTER TABLE core.review_versions ALTER text SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
 
 CREATE TABLE raw.pseudonym_key (key text NOT NULL);
 INSERT INTO raw.pseudonym_key VALUES (gen_random_uuid()::text || gen_random_uuid()::text);

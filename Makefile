@@ -1,0 +1,37 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test lint bench lock
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+# FROM and VENUE reach the shell as variables, so that no character in them needs quoting.
+demo: export DEMO_FROM := $(value FROM)
+demo: export DEMO_VENUE := $(value VENUE)
+demo: install
+	@$(BIN)/reviewagg demo $${DEMO_FROM:+"--from=$$DEMO_FROM"} $${DEMO_VENUE:+"--venue=$$DEMO_VENUE"}
+
+test: install
+	$(BIN)/pytest -ra
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python benchmarks/load.py
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' | grep -vE '^(nvidia|cuda|triton)' > requirements.lock

@@ -1,0 +1,157 @@
+import json
+import os
+import secrets
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import psycopg2
+import pytest
+
+from reviewagg.cli.main import main
+from reviewagg.pipeline.run import Run
+from reviewagg.sample.venue import SAMPLE_CHAIR, sample_venue
+from reviewagg.settings import Settings, load_settings
+from reviewagg.sources.replay import ReplayServer
+from reviewagg.store.database import connect
+from reviewagg.store.embedded import EmbeddedPostgres
+
+CORPORA = os.environ.get("REVIEWAGG_CORPORA") and Path(os.environ["REVIEWAGG_CORPORA"]).resolve()
+# Nothing listens there, so a test that forgets the replay server cannot reach OpenReview.
+NOWHERE = "http://127.0.0.1:1"
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name.startswith(("REVIEWAGG_", "OPENREVIEW_", "AIRFLOW")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("REVIEWAGG_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("REVIEWAGG_OPENREVIEW_URL", NOWHERE)
+    monkeypatch.setenv("REVIEWAGG_OPENREVIEW_V1_URL", NOWHERE)
+    monkeypatch.setenv("no_proxy", ",".join(filter(None, ["127.0.0.1", os.getenv("no_proxy")])))
+    monkeypatch.chdir(tmp_path)
+    yield
+    EmbeddedPostgres((tmp_path / "home").resolve()).stop()
+
+
+@pytest.fixture
+def corpora(monkeypatch):
+    if not CORPORA:
+        pytest.skip("REVIEWAGG_CORPORA is not set")
+    monkeypatch.setenv("REVIEWAGG_CORPORA", str(CORPORA))
+    return CORPORA
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    server = EmbeddedPostgres(tmp_path_factory.mktemp("postgres"))
+    with connect(Settings.model_construct(home=server.home)):
+        pass
+    connection = psycopg2.connect(host=server.sockets, port=5432, user="postgres")
+    connection.autocommit = True
+    yield server, connection.cursor()
+    connection.close()
+    server.stop()
+
+
+@pytest.fixture
+def new_database(postgres, monkeypatch):
+    """Switches to another empty database on the session's server."""
+    server, cursor = postgres
+    names = []
+
+    def switch():
+        names.append(f"test_{secrets.token_hex(4)}")
+        cursor.execute(f"CREATE DATABASE {names[-1]} TEMPLATE reviewagg")
+        monkeypatch.setenv("REVIEWAGG_DATABASE_URL", server.url(names[-1]).render_as_string())
+
+    yield switch
+    for name in names:
+        cursor.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs `reviewagg` in this process, and checks its exit code."""
+
+    def run(*arguments, expect=0):
+        monkeypatch.setattr(sys, "argv", ["reviewagg", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        finished = Finished(exit_.value.code or 0, *capsys.readouterr())
+        assert finished.code == expect, finished
+        return finished
+
+    return run
+
+
+@pytest.fixture
+def cli(command, new_database):
+    new_database()
+    return command
+
+
+@pytest.fixture
+def sql(command):
+    """The rows of an analyst's query, as tuples."""
+
+    def keep_repeated_names(pairs):
+        names = [name for name, _ in pairs]
+        return dict(pairs if len(set(names)) == len(names) else enumerate(v for _, v in pairs))
+
+    def rows(query):
+        printed = command("sql", query, "--json").out
+        return [
+            tuple(r.values()) for r in json.loads(printed, object_pairs_hook=keep_repeated_names)
+        ]
+
+    return rows
+
+
+@pytest.fixture
+def run(cli):
+    settings = load_settings()
+    with connect(settings) as database:
+        yield Run(database, settings, "V")
+
+
+@pytest.fixture
+def configure(tmp_path):
+    def write(venue, lines):
+        (tmp_path / "reviewagg.toml").write_text(f'[venues."{venue}"]\n{lines}\n')
+
+    return write
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a replay server, and logs in with its first account."""
+    servers = []
+
+    def start(*venues, accounts=()):
+        servers.append(ReplayServer(*venues, accounts=accounts).__enter__())
+        for name, value in servers[-1].environment.items():
+            monkeypatch.setenv(name, value)
+        if accounts:
+            monkeypatch.setenv("OPENREVIEW_USERNAME", accounts[0].username)
+            monkeypatch.setenv("OPENREVIEW_PASSWORD", accounts[0].password)
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.__exit__()
+
+
+@pytest.fixture
+def sample(serve):
+    """The invented venue, served to its chair."""
+    return serve(sample_venue(), accounts=(SAMPLE_CHAIR,)).venues[0]

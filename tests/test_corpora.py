@@ -1,0 +1,71 @@
+"""The public corpora, where REVIEWAGG_CORPORA has them."""
+
+import gzip
+import json
+
+import pytest
+
+from reviewagg.sources.replay import ReplayVenue
+
+VENUES = {
+    "iclr-2017": ("ICLR.cc/2017/conference", 490, 1489, 198),
+    "iclr-2018": ("ICLR.cc/2018/Conference", 911, 2748, 336),
+    "iclr-2019": ("ICLR.cc/2019/Conference", 1419, 4332, 502),
+    "iclr-2020": ("ICLR.cc/2020/Conference", 2213, 6721, 687),
+    "iclr-2021": ("ICLR.cc/2021/Conference", 2595, 10026, 860),
+    "iclr-2024": ("ICLR.cc/2024/Conference", 7262, 27993, 0),
+    "agents4science-2025": ("Agents4Science/2025/Conference", 247, 812, 48),
+}
+COUNTS = "SELECT count(*), sum(review_count), count(*) FILTER (WHERE accepted) FROM papers"
+
+
+@pytest.mark.parametrize("name", VENUES)
+def test_counts_by_import_and_the_same_rows_by_sync(name, corpora, cli, sql, serve, new_database):
+    def rows():
+        digest = "SELECT md5(string_agg(md5(v::text), '' ORDER BY md5(v::text))) FROM {} v"
+        return [sql(digest.format(view)) for view in ("papers", "review_history", "replies")]
+
+    venue, *counts = VENUES[name]
+    path = corpora / f"openreview/{name}.jsonl.gz"
+    cli("import", path, "--venue", venue)
+    assert sql(COUNTS) == [tuple(counts)]
+    assert sql(
+        "SELECT count(*) FROM reviews WHERE rating IS NULL OR text ~ 'CONFIDENTIAL-PLACE'"
+    ) == [(0,)]
+    imported = rows()
+
+    with gzip.open(path) as lines:
+        served = ReplayVenue.of_notes(
+            venue, (n for line in lines for n in json.loads(line)["notes"])
+        )
+    if form := json.loads((corpora / "openreview/review-forms-v1.json").read_text()).get(name):
+        served.invitations = {note["invitation"]: form for note in served.notes.values()}
+    serve(served)
+    new_database()
+    cli("sync", venue)
+    assert rows() == imported
+
+
+def test_peerread(corpora, cli, sql):
+    cli("import", corpora / "peerread/neurips-2023.jsonl.gz", "--venue", "NeurIPS 2023")
+    [(papers, reviews, accepted)] = sql(COUNTS)
+    assert (papers, reviews, round(accepted / papers, 2)) == (3395, 15175, 0.95)
+
+
+def test_the_bundled_labeller_can_be_rebuilt_and_beats_its_baselines(corpora, cli, sql):
+    cli("models", "promote", cli("train", "comments").out.split()[0])
+    cli("evaluate", "comments")
+    rows = sql(
+        "SELECT (scores -> 'macro_f1')::float, (scores -> 'baseline')::float FROM evaluations"
+    )
+    assert len(rows) == 7 and all(ours > baseline for ours, baseline in rows)
+
+
+def test_decisions_of_a_later_year_without_vectors(corpora, cli, sql):
+    years = [VENUES[f"iclr-{year}"][0] for year in range(2017, 2021)]
+    cli("evaluate", "decision", *years[:3], "--later", years[3], "--no-vectors")
+    [(scores,)] = sql(
+        "SELECT scores FROM evaluations WHERE setting ->> 'method' = 'reviewagg' AND setting ->> 'test' ~ '2020'"
+    )
+    assert scores["accuracy"] > 89.5 and scores["ece"] < 0.04
+    assert scores["verdicts"] > 60 and scores["verdicts_right"] > 97

@@ -1,0 +1,150 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from reviewagg.errors import ReviewaggError
+from reviewagg.pipeline.importing import import_path
+from reviewagg.pipeline.mechanism import Step, papers_of, run_steps
+from reviewagg.store.database import DATABASE_ERRORS
+from reviewagg.store.results import Result
+from reviewagg.store.runs import stage_run
+from tests.invented import small_venue, write_forums
+
+
+class Titles:
+    """A stage that copies each title, as a digest, and notes what it was asked for."""
+
+    def __init__(self, run, path):
+        self.run, self.path, self.venue = run, path, small_venue(papers=10)
+        self.faults = {}
+        self.retitle("p1", "First")
+
+    def retitle(self, paper_id, title):
+        self.venue.edit(paper_id, title=title)
+        import_path(self.run, write_forums(self.venue, self.path))
+
+    def compute(self, subjects):
+        papers = papers_of(self.run, subjects)
+        for paper in papers:
+            if paper.title in self.faults:
+                raise self.faults[paper.title]
+        self.computed += [paper.paper_id for paper in papers]
+        return [
+            Result({"text": paper.title} if paper.title != "Empty" else None) for paper in papers
+        ]
+
+    def night(self, version="1", context=None, batch_size=4, **options):
+        self.computed = []
+        run = replace(self.run, **options)
+        with stage_run(run.database, run.run_id, run.venue, "test") as audit:
+            run_steps(
+                run, audit, [Step("digest", ("paper",), version, self.compute, context, batch_size)]
+            )
+        return self.computed
+
+    def shown(self):
+        query = (
+            "SELECT text, model_version, stale FROM analytics.meta_reviews WHERE paper_id = 'p1'"
+        )
+        return tuple(*self.run.database.rows(query))
+
+
+@pytest.fixture
+def stage(run, tmp_path):
+    return Titles(run, tmp_path / "notes.jsonl")
+
+
+def test_only_what_changed_is_computed_and_is_stale_until_then(stage):
+    assert len(stage.night()) == 10
+    assert stage.night() == []
+    stage.retitle("p1", "Second")
+    assert stage.shown() == ("First", "1", True)
+    assert stage.night() == ["p1"]
+    assert stage.shown() == ("Second", "1", False)
+
+
+def test_returning_to_earlier_inputs_or_an_earlier_model_computes_nothing(stage):
+    stage.night()
+    stage.retitle("p1", "Second")
+    stage.night()
+    stage.retitle("p1", "First")
+    assert stage.night() == []
+    assert stage.shown() == ("First", "1", False)
+    assert len(stage.night(version="2")) == 10
+    assert stage.night(version="1") == []
+    assert stage.shown() == ("First", "1", False)
+
+
+def test_venue_wide_inputs_reach_every_subject(stage):
+    stage.night(context=0.4)
+    assert stage.night(context=0.4) == []
+    assert len(stage.night(context=0.5)) == 10
+
+
+def test_an_empty_result_is_not_tried_again(stage):
+    stage.retitle("p1", "Empty")
+    stage.night()
+    assert stage.night() == []
+
+
+def test_one_failing_subject_is_quarantined_once_and_keeps_its_last_good_result(stage, sql):
+    stage.night()
+    stage.retitle("p1", "Poison")
+    stage.retitle("p2", "Harmless")
+    stage.faults["Poison"] = ValueError("cannot")
+    assert stage.night() == ["p2"]
+    assert stage.shown() == ("First", "1", True)
+    assert stage.night() == []
+    assert sql("SELECT place, reason FROM quarantine") == [("p1", "ValueError: cannot")]
+    stage.faults.clear()
+    assert stage.night(retry_failed=True) == ["p1"]
+    assert stage.shown() == ("Poison", "1", False)
+
+
+def test_a_fault_that_strikes_all_fails_the_stage_and_blames_no_subject(stage, sql):
+    stage.faults = {
+        name: RuntimeError("broken")
+        for name in ["First", *(f"Invented paper {n}" for n in range(11))]
+    }
+    with pytest.raises(ReviewaggError, match="every subject"):
+        stage.night(batch_size=10)
+    assert sql("SELECT status, items_failed FROM runs WHERE stage = 'test'") == [("failed", 0)]
+
+
+def test_a_crash_keeps_the_finished_batches(stage, sql):
+    stage.faults["Invented paper 9"] = MemoryError()
+    with pytest.raises(MemoryError):
+        stage.night()
+    stage.faults.clear()
+    assert stage.night() == ["p8", "p9"]
+    assert sql("SELECT status, items_done FROM runs WHERE stage = 'test' ORDER BY started_at") == [
+        ("failed", 8),
+        ("done", 2),
+    ]
+
+
+@pytest.mark.parametrize("table", ["raw.records", "derived.results", "derived.log"])
+def test_history_is_append_only(table, run):
+    with pytest.raises(DATABASE_ERRORS, match="append-only"):
+        run.database.execute(f"DELETE FROM {table}")
+
+
+def test_a_killed_stage_shows_as_killed(stage, sql):
+    script = """
+from reviewagg.cli.common import open_run
+from reviewagg.store.runs import stage_run
+with open_run() as run, stage_run(run.database, "doomed", "V", "test"):
+    print(flush=True)
+    input()
+"""
+    status = "SELECT status FROM runs WHERE run_id = 'doomed'"
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        assert sql(status) == [("running",)]
+        process.kill()
+    stage.night()  # Waits for the dead process's locks.
+    assert sql(status) == [("killed",)]
