@@ -29,7 +29,7 @@ class Load:
         self._rejected: list[Rejected] = []
         self._places: dict[str, str] = {}
         self.seen = set(seen_earlier)
-        # A load makes millions of objects and no cycles; looking for some would take a fifth of it.
+        # A load makes millions of objects and no cycles, so looking for some only slows it.
         self._collector_thresholds = gc.get_threshold()
         gc.set_threshold(200_000)
 

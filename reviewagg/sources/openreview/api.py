@@ -144,7 +144,7 @@ class Api:
                 ) from error
             if wait > self._max_wait:
                 raise ReviewaggError(
-                    f"OpenReview asks for {wait:.0f} seconds' rest ({cause}); sync again after that."
+                    f"OpenReview asks for a {wait:.0f} s wait ({cause}); sync again after that."
                 )
             if attempt >= limit:
                 raise ReviewaggError(
