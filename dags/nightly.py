@@ -57,8 +57,8 @@ def reviewagg_nightly() -> None:
             raise AirflowFailException(f"Not stored: {', '.join(unknown)}; use `venues add`.")
         return [v for v in stored if (v["venue"] in named if named else v["state"] == "active")]
 
-    # OpenReview allows about three logins a minute.
-    @task(max_active_tis_per_dag=2)
+    # OpenReview allows about three logins a minute, and its rate limits can last 40 minutes.
+    @task(max_active_tis_per_dag=2, retry_delay=timedelta(minutes=45))
     def sync(venue: Venue) -> None:
         if venue["source"] == "openreview" and get_current_context()["params"]["fetch"]:
             run(venue, "sync", environment=openreview_login())

@@ -73,7 +73,7 @@ class Reply:
     parent_id: str | None = None
     created_at: datetime | None = None
     confidential: bool = False
-    """Whether the venue hides it from the authors."""
+    """Whether the venue hides it from the authors or from the reviewers."""
 
 
 @dataclass(frozen=True, slots=True)

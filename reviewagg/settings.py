@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -79,6 +80,8 @@ class VenueSettings(BaseModel):
     show_names: bool = False
     include_restricted: tuple[str, ...] = ()
     form: FormSettings = FormSettings()
+    file: Path | None = None
+    """Where these were read from."""
 
 
 def _secret(name: str) -> Any:
@@ -141,10 +144,10 @@ def settings_file() -> Path | None:
     return next((path.resolve() for path in candidates if os.path.isfile(path)), None)  # noqa: PTH113
 
 
-def load_settings() -> Settings:
-    path = settings_file()
+def load_settings(path: Path | None = None) -> Settings:
+    path = path or settings_file()
     try:
-        return Settings(**(tomllib.loads(_read_text(path)) if path else {}))
+        settings = Settings(**(tomllib.loads(_read_text(path)) if path else {}))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"Cannot read {path} ({first_line(error)}); correct that file.") from error
     except ValidationError as error:
@@ -154,6 +157,21 @@ def load_settings() -> Settings:
         place = variable if os.environ.get(variable) else f"`{name}` in {path}"
         cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
         raise InputError(f"{place}: {cause}; correct or remove it.") from error
+    venues = {name: v.model_copy(update={"file": path}) for name, v in settings.venues.items()}
+    return settings.model_copy(update={"venues": venues})
+
+
+def with_remembered(settings: Settings, files: Mapping[str, Path]) -> Settings:
+    """A venue that today's file does not name keeps the file that last did, while that exists.
+
+    Otherwise a command from another folder would silently drop the venue's settings.
+    """
+    remembered = {
+        venue: load_settings(path).venue(venue)
+        for venue, path in files.items()
+        if venue not in settings.venues and path.is_file()
+    }
+    return settings.model_copy(update={"venues": settings.venues | remembered})
 
 
 def _read_text(path: Path) -> str:

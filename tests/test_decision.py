@@ -56,6 +56,7 @@ def test_a_harsher_unseen_scale_is_read_by_the_order_of_its_papers(model):
     harsh = changed(NEW, Scale(1, 5), rating_normalised=lambda r: r.rating_normalised * 0.6)
     predictions = predict_decided(model, harsh)
     assert prediction_scores(predictions, NEW.truth)["accuracy"] > 88
+    assert {prediction.error_rate for prediction in predictions} == {None}
     assert any("has not seen this rating scale" in reason for reason in predictions[0].reasons)
 
 
@@ -97,7 +98,9 @@ def test_an_error_rate_is_claimed_only_after_discussion(model):
     assert (final.provisional, final.error_rate) == (False, 0.025)
     assert (early.provisional, early.error_rate) == (True, None)
     assert final.accept_probability == early.accept_probability
-    assert final.reasons[0].startswith("The mean rating is 8.67 (8, 9, 9) on a scale of 1 to 10")
+    assert final.reasons[0].startswith(
+        "The mean rating is 8.67 (8, 9, 9) on a scale read as 1 to 10"
+    )
 
 
 def test_raising_a_rating_never_lowers_the_probability(model):

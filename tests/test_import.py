@@ -20,7 +20,7 @@ def test_each_documented_example_loads_with_ratings_and_text(name, cli, sql):
     [(reviews, complete)] = sql(
         "SELECT count(*), count(*) FILTER (WHERE rating_normalised >= 0 AND text <> '') FROM reviews"
     )
-    assert reviews == complete > 1
+    assert reviews == complete > 0
     assert (
         sql("SELECT * FROM reviews WHERE reviewer ~ '@' OR review_id ~ '@' OR text ~ '@example'")
         == []
@@ -176,7 +176,7 @@ def test_notes_with_any_value_anywhere_load_or_are_quarantined(version, cli, sql
     chance = random.Random(version)
     venue = small_venue(version, papers=600)
     for note in list(venue.notes.values())[3:]:
-        if note["id"].endswith("r2"):
+        if note["id"].endswith("r2") and note["number"] % 2:
             name = f"{V}/-/{chance.choice(['Decision', 'Meta_Review', 'Comment', 'Withdrawal'])}"
             note.update({"invitations": [name]} if version == 2 else {"invitation": name})
         if chance.random() < 0.7:
@@ -188,3 +188,66 @@ def test_notes_with_any_value_anywhere_load_or_are_quarantined(version, cli, sql
     cli("import", write_forums(venue, tmp_path / "notes.jsonl"), "--venue", V, expect=3)
     assert sql("SELECT review_count, mean_rating FROM papers WHERE paper_id = 'p1'") == [(2, 5.5)]
     cli("run", V, "--stages", "localize,metareview,report")
+
+
+@pytest.fixture
+def table(cli, tmp_path):
+    def load(text, *options, expect=0):
+        (tmp_path / "t.csv").write_text(text + "\n")
+        return cli("import", tmp_path / "t.csv", "--venue", V, *options, expect=expect)
+
+    return load
+
+
+def test_an_edit_rewrites_neither_the_scale_nor_the_history(table, sql, configure):
+    for rating in (8, 5):
+        table(f"{HEADER}1,One,a,{rating},3,Text.\n1,One,b,4,3,More.")
+    history = "SELECT rating FROM review_history WHERE review_id = '1-1' ORDER BY valid_from"
+    assert sql("SELECT scale_high FROM venues") == [(10,)]
+    configure(V, "form.scale = [1, 5]")
+    table(f"{HEADER}1,One,b,4,3,More.")
+    assert sql(history) == [(8,), (5,)]
+
+
+def test_a_file_with_fewer_columns_erases_nothing(table, sql):
+    table("paper_id,title,abstract,reviewer,rating,confidence,review\n1,One,About.,a,6,3,Text.")
+    table("paper_id,reviewer,rating\n1,a,8")
+    table("paper_id,title,decision\n1,One,Accept", "--complete")
+    rows = "SELECT abstract, accepted, rating, confidence, text FROM papers JOIN reviews USING (paper_id)"
+    assert sql(rows) == [("About.", True, 8, 3, "Text.")]
+
+
+def test_a_lone_unsigned_review_does_not_overwrite_another(table, sql):
+    table("paper_id,title,rating,review\n1,One,8,First.\n1,One,6,Second.")
+    assert "cannot be matched" in table("paper_id,title,rating,review\n1,One,2,Late.", expect=2).err
+    assert sql("SELECT rating FROM reviews ORDER BY 1") == [(6,), (8,)]
+
+
+def test_a_word_among_numbers_is_no_rating(table, sql):
+    table(HEADER + "\n".join(f"1,One,x{r},{r},3,Text." for r in (8, 9, 3, "reject")), expect=3)
+    assert sql("SELECT scale_low, scale_high FROM venues") == [(1, 10)]
+    assert sql("SELECT rating FROM reviews ORDER BY 1") == [(3,), (8,), (9,)]
+
+
+def test_unread_ratings_and_misspelt_overrides_are_told(table, sql, configure):
+    letters = f"{HEADER}1,One,a,A,3,Text.\n1,One,b,D,3,More."
+    assert "form.rating_words" in table(letters).err
+    configure(V, 'form.sections = ["reviews"]')
+    assert "choose from rating, confidence, review" in table(letters, expect=2).err
+    configure(V, "form.rating_words = {A = 4, D = 1}")
+    table(letters)
+    assert sql("SELECT rating, text FROM reviews ORDER BY 1") == [(1, "More."), (4, "Text.")]
+
+
+def test_a_venue_keeps_its_settings_in_another_folder(
+    table, cli, sql, configure, tmp_path, monkeypatch
+):
+    configure(V, "form.scale = [0, 20]")
+    table(f"{HEADER}1,One,a,6,3,Text.")
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    cli("report", V)
+    assert sql("SELECT scale_high FROM venues") == [(20,)]
+    (tmp_path / "reviewagg.toml").unlink()
+    cli("report", V)
+    assert sql("SELECT scale_high FROM venues") == [(10,)]

@@ -182,3 +182,15 @@ def test_classify(encoding, cli, tmp_path):
         (True, True, False), (False, False, False), (False, False, False), (False, False, True)
     ]  # fmt: skip
     assert [row["aspect"] for row in found] == ["clarity", "none", "none", "clarity"]
+
+
+def test_calibration_is_withdrawn_when_reviewers_turn_out_to_be_labels(
+    cli, sql, configure, tmp_path
+):
+    rows = [f"{paper},Title {paper},R{n},{3 * n + paper}" for paper in (1, 2) for n in (1, 2)]
+    (tmp_path / "r.csv").write_text("\n".join(["paper_id,title,reviewer,rating", *rows, ""]))
+    cli("import", "r.csv", "--venue", "V")
+    for meaning, count in (("people", 2), ("per_paper", 0)):
+        configure("V", f'form.numbered_reviewers = "{meaning}"')
+        cli("run", "V", "--stages", "predict")
+        assert len(sql("TABLE calibrated_scores")) == len(sql("TABLE reviewer_leniency")) == count

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewagg.sources.replay import Account
-from tests.invented import V, add_paper, empty_venue, small_venue, write_forums
+from tests.invented import V, add_paper, empty_venue, post, small_venue, write_forums
 
 CHAIR = Account("chair@example.org", "password", is_chair=True)
 PROFILE, ALIAS = "~Planted_Reviewer1", "planted.reviewer@example.org"
@@ -151,7 +151,8 @@ def test_each_table_can_come_from_a_csv(cli, sql, run, tmp_path):
             'form.numbered_reviewers = "people"',
             2,
         ),
-        (["R1", "R2", "R1", "R3"], "", 3),
+        (["Reviewer A", "Reviewer B", "Reviewer A", "Reviewer C"], "", 4),
+        (["R7", "R2", "R7", "R3"], "", 3),
         (["a@example.org", "b@example.org", "A@Example.org", "b@example.org"], "", 2),
     ],
 )
@@ -162,3 +163,42 @@ def test_reviewer_one_is_not_one_person(names, setting, people, cli, sql, config
     cli("import", tmp_path / "r.csv", "--venue", V)
     assert sql("SELECT count(DISTINCT reviewer) FROM reviews") == [(people,)]
     assert "example.org'" not in repr(sql("SELECT review_id, reviewer FROM reviews"))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_text_is_confidential_by_its_name_or_its_readers(version, cli, sql, serve, tmp_path):
+    venue, secret = empty_venue(version), "A planted remark that is for the chairs alone."
+    add_paper(venue, 1, {"review": "Fine.", "rating": 6, "confidential_comments_to_the_ac": secret})
+    post(venue, "d", 1, "Decision", {"decision": "Reject", "confidential_comment": secret})
+    post(venue, "a", 1, "Author_AC_Confidential_Comment", {"comment": secret})
+    chairs_and_authors = [f"{V}/Program_Chairs", f"{V}/Submission1/Authors"]
+    post(venue, "b", 1, "Official_Comment", {"comment": secret}, readers=chairs_and_authors)
+    everyone_involved = [*chairs_and_authors, f"{V}/Submission1/Reviewers"]
+    post(venue, "c", 1, "Official_Comment", {"comment": "Open."}, readers=everyone_involved)
+    serve(venue)
+    cli("sync", V)
+    assert "planted" not in everything_shown(cli, sql, tmp_path)
+    assert sql("SELECT text FROM replies") == [("Open.",)]
+
+
+def test_a_field_that_is_restricted_later_leaves_the_history_too(cli, sql, serve, tmp_path):
+    venue = serve(small_venue()).venues[0]
+    venue.edit("p1r1", review="A planted remark that should never have been public.")
+    cli("sync", V)
+    assert "planted" in everything_shown(cli, sql, tmp_path)
+    venue.edit("p1r1")
+    venue.notes["p1r1"]["content"]["review"]["readers"] = [f"{V}/Program_Chairs"]
+    cli("sync", V)
+    assert "planted" not in everything_shown(cli, sql, tmp_path)
+
+
+def test_names_that_messages_quote_stay_out_of_analytics(cli, sql, tmp_path):
+    (tmp_path / "r.csv").write_text(
+        "paper_id,title,rating\n1,One,5\n1,One,6\n1,One,Planted O'Name\n"
+    )
+    assert "Planted" in cli("import", "r.csv", "--venue", V, expect=3).err
+    (tmp_path / "c.csv").write_text(
+        "1,Planted,planted@example.org\n2,Planted,planted@example.org\n"
+    )
+    assert "planted" in cli("import", "c.csv", "--venue", V, "--as", "conflicts", expect=2).err
+    assert "planted" not in everything_shown(cli, sql, tmp_path)

@@ -34,11 +34,20 @@ def test_scores_as_people_write_them(written, score):
         ({3: 5, 6: 5, 88: 1}, Scale(1, 10)),
         (dict.fromkeys(range(1, 5), 60), Scale(1, 4)),
         (dict.fromkeys((1, 3, 6, 8), 60), Scale(1, 10)),
-        ({4: 200, 5: 200, 8: 3}, Scale(1, 10)),
+        (dict.fromkeys(range(1, 7), 6), Scale(1, 6)),
+        (dict.fromkeys(range(1, 9), 60), Scale(1, 10)),
+        ({3: 400, 4: 400, 5: 100, 6: 3}, Scale(1, 6)),
+        ({2: 100, 3: 100, 5: 20, 8: 1}, Scale(1, 5)),
+        ({4: 200, 6: 200, 7: 50, 8: 3}, Scale(1, 10)),
     ],
 )
 def test_inferred_scales(scores, scale):
     assert infer_scale(Counter(scores)) == scale
+
+
+def test_a_rejecting_label_is_not_the_top_of_the_scale():
+    assert infer_scale(Counter([3, 5]), ["3: reject", "5: Marginally below"]) == Scale(1, 10)
+    assert infer_scale(Counter([1, 5]), ["1: reject", "5: accept"]) == Scale(1, 5)
 
 
 @pytest.mark.parametrize(

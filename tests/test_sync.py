@@ -6,7 +6,7 @@ import pytest
 
 from reviewagg.sources.openreview import api
 from reviewagg.sources.replay import Account, Fault
-from tests.invented import V, post, small_venue, write_forums
+from tests.invented import V, add_paper, post, small_venue, write_forums
 
 USER = Account("user@example.org", "a-planted-password")
 REVIEWS = "SELECT * FROM review_history ORDER BY review_id, valid_from"
@@ -184,10 +184,24 @@ def test_challenges_fail_with_advice(cli, serve, monkeypatch):
 @pytest.mark.parametrize("lost", ["papers", "reviews"])
 def test_a_venue_that_suddenly_lists_nothing_fails(version, lost, cli, sql, serve):
     venue = serve(small_venue(version, papers=8)).venues[0]
+    post(venue, "c", 1, "Official_Comment", {"comment": "Still here."})
     cli("sync", V)
-    venue.notes = {k: n for k, n in venue.notes.items() if lost == "reviews" and k == n["forum"]}
+    venue.notes = {
+        k: n for k, n in venue.notes.items() if lost == "reviews" and k in (n["forum"], "c")
+    }
     assert f"suddenly lists no {lost}" in cli("sync", V, expect=1).err
     assert sql("SELECT count(*) FROM reviews") == [(16,)]
+
+
+def test_a_refused_listing_of_withdrawn_papers_deletes_none_of_them(cli, serve):
+    server = serve(small_venue(1))
+    add_paper(server.venues[0], 4, kind="Withdrawn_Submission")
+    cli("sync", V)
+    server.venues[0].delete("p1r1")
+    server.faults.append(Fault("forbidden", lambda r: "Withdrawn" in r.query.get("invitation", "")))
+    assert (
+        "4 papers, 0 accepted, 5 reviews; 0 records new or changed, 1 deleted" in cli("sync", V).out
+    )
 
 
 def test_a_venue_without_submissions_must_be_added_on_purpose(cli, serve):

@@ -25,11 +25,13 @@ def open_run(
     venue: str = "", run_id: str | None = None, *, retry_failed: bool = False
 ) -> Iterator["Run"]:
     from reviewagg.pipeline.run import Run, new_run_id
-    from reviewagg.settings import load_settings
+    from reviewagg.settings import load_settings, with_remembered
+    from reviewagg.store import venues
     from reviewagg.store.database import connect
 
     settings = load_settings()
     with connect(settings) as database, progress_bars() as progress:
+        settings = with_remembered(settings, venues.settings_files(database))
         yield Run(database, settings, venue, run_id or new_run_id(), progress, retry_failed)
 
 

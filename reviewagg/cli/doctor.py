@@ -32,6 +32,7 @@ def _check_setup(run: "Run") -> None:
     checks: dict[str, Callable[[], object]] = {
         "Settings": lambda: settings_file() or "the defaults; there is no reviewagg.toml",
         "Database": lambda: "connected, schema up to date",
+        "Venues": lambda: _unmatched_settings(run),
         "Device": lambda: choose_device(run.settings.device),
         "Encoder": lambda: f"{run.encoder.model} ({run.encoder.version})",
         "Models": lambda: ", ".join(models.in_use(run.database, t).version for t in models.TASKS),
@@ -46,6 +47,14 @@ def _check_setup(run: "Run") -> None:
             faults.append(error)
     if faults:
         raise typer.Exit(1)
+
+
+def _unmatched_settings(run: "Run") -> str:
+    from reviewagg.store import venues
+
+    stored = {venue.venue for venue in venues.all_venues(run.database)}
+    unmatched = ", ".join(sorted(set(run.settings.venues) - stored))
+    return f"{len(stored)} stored" + (unmatched and f"; the settings also name {unmatched}")
 
 
 def _check_venue(run: "Run") -> None:

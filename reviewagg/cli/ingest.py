@@ -16,11 +16,14 @@ from reviewagg.cli.common import (
 )
 from reviewagg.cli.doctor import print_mapping
 from reviewagg.errors import InputError
+from reviewagg.records import Scale
 
 if TYPE_CHECKING:
     from reviewagg.pipeline.load import Loaded
     from reviewagg.pipeline.run import Run
     from reviewagg.sources.files import Understood
+
+_ENOUGH_TO_SHOW_A_SCALE = 200
 
 
 def sync(venue: Venue, run_id: RunId = None) -> None:
@@ -105,9 +108,31 @@ def check_exists(path: Path) -> None:
 def print_loaded(run: "Run", loaded: "Loaded") -> None:
     print(
         f"{run.venue}: {_counts(run)}; {loaded.stored:,} records new or changed, "
-        f"{len(loaded.rejected):,} quarantined."
+        f"{loaded.deleted:,} deleted, {len(loaded.rejected):,} quarantined."
     )
     print_rejected(loaded.rejected)
+    _warn_about_ratings(run)
+
+
+def _warn_about_ratings(run: "Run") -> None:
+    from reviewagg.sources.form import INFERRED
+    from reviewagg.store import core, venues
+
+    form = venues.built_with(run.database, run.venue)[0] or {}
+    if unread := form.get("unread_rating"):
+        print(
+            f"The answers in {unread!r} are not understood as scores, so there are no ratings; "
+            "set `form.rating_words` in reviewagg.toml.",
+            file=sys.stderr,
+        )
+    rating = form.get("rating")
+    reviews = core.counts(run.database, run.venue)["reviews"]
+    if rating and rating["origin"] == INFERRED and reviews < _ENOUGH_TO_SHOW_A_SCALE:
+        print(
+            f"The ratings are taken to run from {Scale(**rating['scale'])}, a guess from few "
+            "reviews; if that is wrong, set `form.scale` in reviewagg.toml.",
+            file=sys.stderr,
+        )
 
 
 def _counts(run: "Run") -> str:

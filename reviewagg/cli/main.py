@@ -9,7 +9,7 @@ import typer
 
 from reviewagg import __version__
 from reviewagg.cli import demo, doctor, ingest, models, query, services, stages, studies, venues
-from reviewagg.errors import ReviewaggError
+from reviewagg.errors import ReviewaggError, first_line
 
 app = typer.Typer(
     help="Nightly, audited analysis of peer reviews.",
@@ -66,3 +66,6 @@ def main() -> None:
     except ReviewaggError as error:
         print("error:", " ".join(str(error).split()), file=sys.stderr)
         sys.exit(error.exit_code)
+    except OSError as error:
+        print(f"error: {first_line(error)}; mend that and run again.", file=sys.stderr)
+        sys.exit(1)

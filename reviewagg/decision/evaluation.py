@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from reviewagg.decision.cases import Case, DecidedVenue, Signals
 from reviewagg.decision.features import mean_rating, measure, ratings_of
+from reviewagg.decision.flags import is_clear
 from reviewagg.decision.model import DecisionModel
 from reviewagg.decision.prediction import Policy, Prediction, predict_venue
 from reviewagg.decision.training import check_trainable, fit_model
@@ -123,6 +124,33 @@ def on_later_venue(earlier: Sequence[DecidedVenue], venue: DecidedVenue) -> Iter
         yield Finding({**setting, "method": method}, prediction_scores(predictions, venue.truth))
     for name, probabilities in _baselines(earlier, venue).items():
         yield Finding({**setting, "method": name}, probability_scores(probabilities, venue.truth))
+    for ratings, change in (("real", lambda review: review), ("mirrored", _mirrored)):
+        flagged = _contradiction_rate(model, _altered(venue, change, venue.scale))
+        yield Finding({**setting, "method": f"contradiction flag, {ratings} ratings"}, flagged)
+
+
+def _altered(
+    venue: DecidedVenue, change: Callable[[Review], Review], scale: Scale | None
+) -> DecidedVenue:
+    cases = [
+        Case(replace(case.paper, reviews=tuple(map(change, case.paper.reviews))), case.vectors)
+        for case in venue.cases
+    ]
+    return replace(venue, cases=cases, scale=scale)
+
+
+def _mirrored(review: Review) -> Review:
+    """As if the reviewer had read the scale the wrong way round."""
+    if review.rating_normalised is None:
+        return review
+    return replace(review, rating_normalised=1 - review.rating_normalised)
+
+
+def _contradiction_rate(model: DecisionModel, venue: DecidedVenue) -> Json:
+    """The share of clearly positive or negative ratings that is flagged."""
+    clear = sum(is_clear(rating) for case in venue.decided for rating in ratings_of(case.paper))
+    flags = [flag.flag for found in predict_decided(model, venue) for flag in found.flags]
+    return {"flagged": round(100 * flags.count("text_contradicts_score") / max(clear, 1), 1)}
 
 
 def _conditions(
@@ -133,11 +161,7 @@ def _conditions(
     def altered(
         change: Callable[[Review], Review], scale: Scale | None = venue.scale
     ) -> list[Prediction]:
-        cases = [
-            Case(replace(c.paper, reviews=tuple(map(change, c.paper.reviews))), c.vectors)
-            for c in venue.cases
-        ]
-        return predict_decided(model, replace(venue, cases=cases, scale=scale))
+        return predict_decided(model, _altered(venue, change, scale))
 
     yield "reviewagg", predict_decided(model, venue)
     told = float(venue.truth.mean())

@@ -29,6 +29,10 @@ def flags_of(paper: Paper, signals: Signals, wording: Norm | None) -> list[Flag]
     return [*_disagreement(paper), *_low_confidence(paper), *contradictions]
 
 
+def is_clear(rating: float) -> bool:
+    return not _CLEARLY_NEGATIVE < rating < _CLEARLY_POSITIVE
+
+
 def _disagreement(paper: Paper) -> Iterator[Flag]:
     ratings = ratings_of(paper)
     if ratings and min(ratings) < 0.5 < max(ratings) and max(ratings) - min(ratings) >= _WIDE_GAP:
@@ -46,12 +50,10 @@ def _low_confidence(paper: Paper) -> Iterator[Flag]:
 def _contradictions(paper: Paper, signals: Signals, wording: Norm) -> Iterator[Flag]:
     for review in paper.reviews:
         rating, suggested = review.rating_normalised, signals.text_ratings.get(review.review_id)
-        if rating is None or suggested is None:
+        if rating is None or suggested is None or not is_clear(rating):
             continue
         warmth = wording.distance(suggested)
-        if (rating >= _CLEARLY_POSITIVE and warmth <= -_CONTRARY_WORDING) or (
-            rating <= _CLEARLY_NEGATIVE and warmth >= _CONTRARY_WORDING
-        ):
+        if (-warmth if rating > 0.5 else warmth) >= _CONTRARY_WORDING:
             detail = (
                 f"A review rates it {review.rating:g}, but is worded like reviews with "
                 f"{'high' if warmth > 0 else 'low'} ratings; read it to be sure."

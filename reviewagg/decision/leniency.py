@@ -50,6 +50,8 @@ def ratings_to_calibrate(papers: Sequence[Paper]) -> list[Rating]:
 
 
 def calibrate(ratings: Sequence[Rating]) -> Calibration:
+    if not ratings:
+        return Calibration({}, {})
     paper_ids, reviewer_ids, given = zip(*ratings, strict=True)
     scores = np.array(given)
     quality, offset = _Effect(paper_ids), _Effect(reviewer_ids)

@@ -61,7 +61,8 @@ class Predictor:
         verdict: Verdict = "discuss"
         if has_enough and threshold and max(probability, 1 - probability) >= threshold:
             verdict = "likely_accept" if probability > 0.5 else "likely_reject"
-        is_backed = self.policy.is_final and verdict != "discuss" and not self.is_small
+        is_familiar = not (self.is_small or self.context.assumed_rate)
+        is_backed = self.policy.is_final and verdict != "discuss" and is_familiar
         return Prediction(
             accept_probability=round(probability, 4),
             verdict=verdict,
@@ -83,7 +84,7 @@ class Predictor:
         listed = ", ".join(f"{rating:g}" for rating in ratings)
         stated = f"The mean rating is {fmean(ratings):.2f} ({listed})"
         stated = stated if len(ratings) > 1 else f"The only rating is {listed}"
-        scale = f" on a scale of {self.policy.scale}" if self.policy.scale else ""
+        scale = f" on a scale read as {self.policy.scale}" if self.policy.scale else ""
         usual = (
             "" if self.venue_mean is None else f"; this venue's papers average {self.venue_mean}"
         )
@@ -112,13 +113,13 @@ class Predictor:
         if basis == "no_reviews":
             yield "There are no reviews, so this is only the usual share of accepted papers."
         elif basis == "text_only":
-            yield "No review has a score, so this rests on text only and is far less sure."
+            yield "No review has a readable score, so this rests on text only and is far less sure."
         if self.policy.acceptance_rate:
             yield f"The venue expects to accept {self.policy.acceptance_rate:.0%} of its papers."
         if rate := self.context.assumed_rate:
             yield (
                 f"The model has not seen this rating scale, and assumes that {rate:.0%} of the "
-                "papers are accepted; the venue can set its own rate."
+                "papers are accepted. It claims no error rate unless the venue sets its own share."
             )
         if paper.reviews and not has_enough:
             yield (

@@ -33,7 +33,7 @@ def import_path(
             is_complete=is_complete,
             on_understood=on_understood,
         )
-        audit.record(loaded.stored, loaded.rejected)
+        audit.record(loaded.stored + loaded.deleted, loaded.rejected)
         venues.mark_loaded(run.database, run.venue)
     return loaded
 

@@ -1,21 +1,25 @@
 """From a source's records to raw."""
 
 import gc
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from reviewagg.errors import first_line
+from reviewagg.errors import InputError, first_line
 from reviewagg.pipeline.rebuild import build_core
 from reviewagg.pipeline.run import Run
 from reviewagg.records import RawRecord, Rejected, storable
-from reviewagg.sources.notes import fact_family
+from reviewagg.sources.notes import family
 from reviewagg.store import core, raw, venues
+
+_UNSIGNED_REVIEW = re.compile(r"review:(.*):#\d+")
 
 
 @dataclass(frozen=True)
 class Loaded:
     stored: int
-    """How many records were new, changed or deleted."""
+    """How many records were new or changed."""
+    deleted: int
     rejected: list[Rejected]
 
 
@@ -28,6 +32,7 @@ class Load:
         self._batch = raw.Batch(run.database, run.venue)
         self._rejected: list[Rejected] = []
         self._places: dict[str, str] = {}
+        self._families: set[str] = set()
         self.seen = set(seen_earlier)
         # A load makes millions of objects and no cycles, so looking for some only slows it.
         self._collector_thresholds = gc.get_threshold()
@@ -46,6 +51,7 @@ class Load:
                 try:
                     self._batch.add(key, item)
                     self._places[key] = item.place
+                    self._families.add(_family(key, item.layout))
                 except (ValueError, RecursionError) as error:
                     reason = f"it cannot be stored: {first_line(error)}"
                     self._rejected.append(Rejected(item.place, reason, key, ascii(item.body)))
@@ -54,21 +60,17 @@ class Load:
             # A record that is there but unreadable has not been deleted.
             self.seen.add(key)
 
-    def absent(self) -> list[str]:
-        """What this source gave before and not now, of the families that it did list now."""
-        live = self._batch.live_keys(self._origin)
-        families = {
-            key: "paper" if in_paper else fact_family(key) for key, in_paper in live.items()
-        }
-        listed = {families.get(key) or fact_family(key) for key in self.seen}
-        listed |= {"paper"} if self._batch.has_papers else set()
-        return sorted(key for key in live if key not in self.seen and families[key] in listed)
-
-    def store(self, source: venues.Source, *, is_complete: bool) -> Loaded:
-        run = self._run
+    def store(
+        self, source: venues.Source, *, is_complete: bool, spared_papers: Collection[str] = ()
+    ) -> Loaded:
+        """With `is_complete`, marks as deleted what is absent, except in the spared papers."""
+        run, live = self._run, self._batch.live(self._origin)
+        absent = [key for key in self._absent(live) if live[key].paper_id not in spared_papers]
+        if not is_complete:
+            self._check_unsigned_reviews(absent)
+            absent = []
         with run.database.transaction():
             venues.register(run.database, run.venue, source)
-            absent = self.absent() if is_complete else []
             papers = self._batch.write(self._origin, run.run_id, absent)
             build_core(run, set(papers))
             held = [
@@ -76,4 +78,24 @@ class Load:
                 for record in core.held_records(run.database, run.venue)
                 if record.key in self._places
             ]
-        return Loaded(len(papers), [*self._rejected, *held])
+        return Loaded(len(papers) - len(absent), len(absent), [*self._rejected, *held])
+
+    def _absent(self, live: Mapping[str, raw.Live]) -> list[str]:
+        """What this source gave before and not now, of the families that it did list now."""
+        families = {key: _family(key, record.layout) for key, record in live.items()}
+        listed = self._families | {families[key] for key in self.seen if key in live}
+        return sorted(key for key in live if key not in self.seen and families[key] in listed)
+
+    def _check_unsigned_reviews(self, absent: Iterable[str]) -> None:
+        """They are known only by their position, so a partial list would overwrite others."""
+        for match in filter(None, map(_UNSIGNED_REVIEW.fullmatch, absent)):
+            if f"review:{match[1]}:#1" in self.seen:
+                raise InputError(
+                    f"Paper {match[1]} has fewer reviews here than are stored, and they name no "
+                    "reviewer, so they cannot be matched; import all of its reviews, with "
+                    "--complete if some were deleted."
+                )
+
+
+def _family(key: str, layout: str) -> str:
+    return layout if layout == "openreview" else family(key)

@@ -20,10 +20,9 @@ def steps(run: Run) -> Iterator[Step]:
     for paper in core.papers(run.database, run.venue, text=False):
         for review in paper.reviews:
             found = labelled.get(review_subject(review))
-            if found is None or found.value is None:
+            if found is None:
                 waiting.add(review.reviewer)
-            else:
-                counts = found.value
+            elif counts := found.value:
                 tally = Tally(counts.get("criticism", 0), counts["localized_criticism"])
                 tallies[review.reviewer].append(tally)
     # Rounded, so that one edit does not give every reviewer a new row.

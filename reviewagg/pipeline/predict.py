@@ -16,7 +16,7 @@ from reviewagg.pipeline.mechanism import Step, papers_of
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Paper
 from reviewagg.store import core, venues
-from reviewagg.store.results import Result, Subject, review_subject
+from reviewagg.store.results import Result, Subject, has_results, review_subject
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def steps(run: Run) -> Iterator[Step]:
         if (found := signals.get(paper.paper_id)) and found.value
     }
     yield _predict_step(run, model, reading, known)
-    yield from _calibration_steps(papers)
+    yield from _calibration_steps(run, papers)
 
 
 def cases_of(run: Run, papers: Sequence[Paper]) -> list[Case | None]:
@@ -87,9 +87,10 @@ def _predict_step(
     return Step("predict", ("paper",), reading.version, compute, context, batch_size=2000)
 
 
-def _calibration_steps(papers: Sequence[Paper]) -> Iterator[Step]:
+def _calibration_steps(run: Run, papers: Sequence[Paper]) -> Iterator[Step]:
     ratings = leniency.ratings_to_calibrate(papers)
-    if not ratings:
+    # Where reviewers were linked and no longer are, empty results withdraw the earlier ones.
+    if not ratings and not has_results(run.database, run.venue, "calibrate"):
         return
     calibration = cache(lambda: leniency.calibrate(ratings))
     linked = Counter(
@@ -110,7 +111,7 @@ def _calibration_steps(papers: Sequence[Paper]) -> Iterator[Step]:
 
     def for_reviewers(subjects: Sequence[Subject]) -> list[Result]:
         return [
-            result(calibration().reviewers[name], "leniency", review_count=linked[name])
+            result(calibration().reviewers.get(name), "leniency", review_count=linked[name])
             if name in linked
             else Result()
             for name in (subject.subject for subject in subjects)

@@ -31,6 +31,7 @@ def build_core(run: Run, changed: Collection[str | None]) -> None:
             form = builder.write_all()
         else:
             form = builder.write_changed([str(paper_id) for paper_id in changed], old_form)
+        builder.survey.check_overrides()
         venues.set_built_with(run.database, run.venue, asdict(form), _settings_in_force(run))
         core.refresh_statistics(run.database)
 
@@ -54,15 +55,15 @@ class _Builder:
         key = raw.pseudonym_key(run.database)
         self._declared = Declared.from_facts(facts, settings.form)
         self._directory = Directory(facts, key, show_names=settings.show_names)
-        self._survey = Survey(self._declared, settings)
+        self.survey = Survey(self._declared, settings)
 
     def write_all(self) -> Form:
         # The first papers nearly always show the same form as all of them, which saves a pass.
-        papers = map(self._survey.add, self._papers())
+        papers = map(self.survey.add, self._papers())
         first = list(islice(papers, _PAPERS_TO_GUESS_FROM))
-        guess = self._survey.form()
+        guess = self.survey.form()
         self._write(guess, chain(first, papers))
-        if (form := self._survey.form()) != guess:
+        if (form := self.survey.form()) != guess:
             self._write(form, self._papers())
         roles, deadlines = self._directory.roles([""]), self._directory.deadlines
         core.replace_venue_facts(self._run.database, self._run.venue, roles, deadlines)
@@ -70,8 +71,8 @@ class _Builder:
 
     def write_changed(self, paper_ids: list[str], old_form: Json | None) -> Form:
         for paper in self._papers():
-            self._survey.add(paper)
-        form = self._survey.form()
+            self.survey.add(paper)
+        form = self.survey.form()
         chosen = paper_ids if asdict(form) == old_form else None
         self._write(form, self._papers(chosen), chosen)
         return form

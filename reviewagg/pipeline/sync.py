@@ -29,11 +29,11 @@ def sync(run: Run) -> Loaded:
             except ReviewaggError as error:
                 if sweep.position.papers == papers_before:
                     raise
-                _store(run, audit, load, stopped_at=sweep.position)
+                _store(run, audit, load, sweep.position, is_complete=False)
                 kept = f"The next sync goes on after the {sweep.position.papers} papers now stored."
                 raise ReviewaggError(f"{error} {kept}") from error
             _check_not_vanished(run, sweep.position)
-            return _store(run, audit, load, stopped_at=None)
+            return _store(run, audit, load, sweep.position, is_complete=True)
 
 
 def sample(run: Run) -> Loaded:
@@ -49,14 +49,18 @@ def _sweep(run: Run, position: Position) -> Sweep:
     return Sweep(api, run.venue, run.venue_settings.form, page_size, position)
 
 
-def _store(run: Run, audit: StageRun, load: Load, stopped_at: Position | None) -> Loaded:
-    with run.database.transaction():
-        loaded = load.store("openreview", is_complete=stopped_at is None)
-        audit.record(loaded.stored, loaded.rejected)
-        state = {"position": asdict(stopped_at), "seen": sorted(load.seen)} if stopped_at else None
-        venues.set_checkpoint(run.database, run.venue, state)
-        if stopped_at is None:
-            venues.mark_loaded(run.database, run.venue)
+def _store(
+    run: Run, audit: StageRun, load: Load, position: Position, *, is_complete: bool
+) -> Loaded:
+    database = run.database
+    spared = core.papers_that_left(database, run.venue) if position.missed_a_listing else set()
+    with database.transaction():
+        loaded = load.store("openreview", is_complete=is_complete, spared_papers=spared)
+        audit.record(loaded.stored + loaded.deleted, loaded.rejected)
+        state = {"position": asdict(position), "seen": sorted(load.seen)}
+        venues.set_checkpoint(database, run.venue, None if is_complete else state)
+        if is_complete:
+            venues.mark_loaded(database, run.venue)
     return loaded
 
 
@@ -70,7 +74,7 @@ def _check_not_vanished(run: Run, position: Position) -> None:
         )
     if not position.papers and stored["papers"]:
         lost = "papers"
-    elif not position.replies and stored["reviews"] > _MOST_REVIEWS_TO_VANISH:
+    elif not position.reviews and stored["reviews"] > _MOST_REVIEWS_TO_VANISH:
         lost = "reviews"
     else:
         return

@@ -36,7 +36,8 @@ def _percent(probability: float) -> str:
 
 
 def _words(name: str) -> str:
-    spaced = name.replace("_", " ")
+    # The flag is right too seldom to be stated as a fact.
+    spaced = name.replace("text_contradicts", "text may contradict").replace("_", " ")
     return spaced[:1].upper() + spaced[1:]
 
 

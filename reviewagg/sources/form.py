@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from reviewagg.errors import InputError
 from reviewagg.records import Scale, storable
 from reviewagg.settings import VenueSettings
 from reviewagg.sources.declared import Declared
@@ -35,7 +36,10 @@ _NO_PART_OF_THE_REVIEW = re.compile(
     r"^title$|code of conduct|acknowledg|flag for|^first time|^(review|experience) assessment"
     r"|(reviewer|your|first|last|full) name|^name$|e ?mail|^decision$"
 )
-NUMBERED_REVIEWER = re.compile(r"(?:r|rev\.?|reviewer|referee)?[ _#]*(\d{1,2})", re.IGNORECASE)
+NUMBERED_REVIEWER = re.compile(
+    r"(?:r|rev\.?|reviewer|referee)?[ _#]*(\d{1,2})|(?:reviewer|referee)[ _]([a-h])", re.IGNORECASE
+)
+INFERRED = "inferred from the reviews"
 _LONGEST_OPTION = 300
 
 
@@ -45,6 +49,7 @@ class ScoreField:
     scale: Scale
     origin: str
     """Where the scale comes from."""
+    words: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,8 @@ class Form:
     ignored: list[str]
     withheld: list[str]
     """Fields that the source restricts, and that no setting lets in."""
+    unread_rating: str | None
+    """A field that is named like a rating, but whose answers are not understood."""
     numbered_per_paper: bool
     api_version: int | None
 
@@ -92,17 +99,12 @@ class _Answers:
         return not self.long and self.count >= 20 and len(self.short) <= min(12, self.count / 5)
 
 
-def rating_words(settings: VenueSettings) -> Mapping[str, float]:
-    own = {fold(word): score for word, score in settings.form.rating_words.items()}
-    return {**RATING_WORDS, **own} if own else RATING_WORDS
-
-
 def withheld_fields(note: Note, settings: VenueSettings) -> set[str]:
     return {n for n in note.restricted if fold(n) not in map(fold, settings.include_restricted)}
 
 
 class Survey:
-    """Gathers what a venue's current reviews show about its form."""
+    """Gathers what a venue's reviews show about its form."""
 
     def __init__(self, declared: Declared, settings: VenueSettings) -> None:
         self._declared = declared
@@ -115,33 +117,40 @@ class Survey:
         self._signatures: set[str] = set()
 
     def add(self, paper: History) -> History:
+        """Earlier versions count too: an edit or a deletion does not change the venue's form."""
+        for entries in paper.records("review"):
+            answers = {}
+            for note in filter(None, (entry.note for entry in entries)):
+                withheld = withheld_fields(note, self._settings)
+                self._withheld |= withheld
+                for place, (name, value) in enumerate(note.fields.items()):
+                    if name not in withheld:
+                        answers[name, str(value)] = value, place
+            for (name, _), answer in answers.items():
+                self._answers[name].add(*answer)
+
         reviews = paper.current("review")
-        for review in reviews:
-            withheld = withheld_fields(review, self._settings)
-            self._withheld |= withheld
-            for place, (name, value) in enumerate(review.fields.items()):
-                if name not in withheld:
-                    self._answers[name].add(value, place)
-        numbers = [NUMBERED_REVIEWER.fullmatch(review.signature or "") for review in reviews]
+        found = (NUMBERED_REVIEWER.fullmatch(review.signature or "") for review in reviews)
+        numbers = {(match[1] or match[2]).lower().lstrip("0") for match in found if match}
         self._papers += bool(reviews)
-        self._papers_numbered_from_one += any(number and int(number[1]) == 1 for number in numbers)
+        self._papers_numbered_from_one += bool(numbers & {"1", "a"})
         self._most_reviews = max(self._most_reviews, len(reviews))
-        self._signatures.update(number[1] for number in numbers if number)
+        self._signatures |= numbers
         return paper
 
     def form(self) -> Form:
         overrides = self._settings.form
+        candidates = (*self._declared.rating_fields, *_USUAL_RATINGS)
+        own_words = {fold(word): score for word, score in overrides.rating_words.items()}
         rating = self._score_field(
-            overrides.rating,
-            (*self._declared.rating_fields, *_USUAL_RATINGS),
-            overrides.scale,
-            rating_words(self._settings),
+            overrides.rating, candidates, overrides.scale, RATING_WORDS, own_words
         )
         confidence = self._score_field(
             overrides.confidence,
             (*self._declared.confidence_fields, *_USUAL_CONFIDENCES),
             overrides.confidence_scale,
             CONFIDENCE_WORDS,
+            {},
         )
         taken = {score.name for score in (rating, confidence) if score}
         others = [name for name in self._in_form_order() if name not in taken]
@@ -151,6 +160,8 @@ class Survey:
         sections = self._named(overrides.sections, prose)
         ignored = sorted(set(others) - {*subscores, *sections, "title"})
         withheld = sorted(map(storable, self._withheld))
+        named = map(self._find, candidates if overrides.rating is None else [overrides.rating])
+        unread = None if rating else next((name for name in named if name in ignored), None)
         return Form(
             rating,
             confidence,
@@ -158,6 +169,7 @@ class Survey:
             sections,
             ignored,
             withheld,
+            unread,
             self._numbered_per_paper(),
             self._declared.api_version,
         )
@@ -184,10 +196,14 @@ class Survey:
         override: str | None,
         candidates: Sequence[str],
         bounds: tuple[float, float] | None,
-        words: Mapping[str, float],
+        usual_words: Mapping[str, float],
+        own_words: Mapping[str, float],
     ) -> ScoreField | None:
         for name in filter(None, map(self._find, candidates if override is None else [override])):
             answers = self._answers.get(name, _Answers())
+            # Among numbers, "accept" is no 2: the usual words have a scale of their own.
+            is_numeric = 2 * answers.scores({}).total() > answers.count
+            words = {**({} if is_numeric else usual_words), **own_words}
             given = answers.scores(words)
             options = {parse_score(option, words) for option in self._declared.form.get(name) or ()}
             declared = {option for option in options if option is not None}
@@ -196,12 +212,28 @@ class Survey:
             if override is None and 2 * given.total() < answers.count:
                 continue
             if bounds:
-                return ScoreField(name, Scale(*bounds), "reviewagg.toml")
+                return ScoreField(name, Scale(*bounds), "reviewagg.toml", words)
             if len(declared) > 1:
-                return ScoreField(name, scale_of_options(declared), "the venue's form")
+                return ScoreField(name, scale_of_options(declared), "the venue's form", words)
             if given:
-                return ScoreField(name, infer_scale(given), "inferred from the reviews")
+                return ScoreField(name, infer_scale(given, answers.short), INFERRED, words)
         return None
+
+    def check_overrides(self) -> None:
+        """A misspelt field would silently blank every review. Call it once all are added."""
+        overrides = self._settings.form
+        wanted = {
+            "rating": [overrides.rating],
+            "confidence": [overrides.confidence],
+            "sections": overrides.sections or (),
+            "subscores": overrides.subscores or (),
+        }
+        for setting, names in wanted.items():
+            if self._answers and any(names) and not any(self._find(name or "") for name in names):
+                raise InputError(
+                    f"`form.{setting}` names no field of this venue's reviews; "
+                    f"choose from {', '.join(self._answers)}."
+                )
 
     def _is_subscore(self, name: str) -> bool:
         answers = self._answers[name]
@@ -225,5 +257,5 @@ class Survey:
         return (
             self._papers > 1
             and self._papers_numbered_from_one >= 0.6 * self._papers
-            and len(self._signatures) <= self._most_reviews
+            and len(self._signatures) <= self._most_reviews + 2
         )

@@ -20,7 +20,7 @@ from reviewagg.sources.form import Form, withheld_fields
 from reviewagg.sources.history import Entry, History
 from reviewagg.sources.notes import Note, as_text
 from reviewagg.sources.outcomes import read_outcome
-from reviewagg.sources.reviews import UnreadableScore, read_review
+from reviewagg.sources.reviews import read_review
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,14 @@ class ForumReader:
         per_paper = self.form.numbered_per_paper
         return self.directory.reviewer(signature, names, numbered_per_paper=per_paper)
 
+    def _review(
+        self, note: Note, names: Sequence[str], ordinal: int
+    ) -> tuple[Review | None, str | None]:
+        review_id = as_text(note.source_id) or f"{names[0]}-{ordinal}"
+        reviewer, linked = self._reviewer(note, names)
+        reviewer = reviewer or f"{names[0]}/Reviewer {ordinal}"
+        return read_review(note, review_id, reviewer, linked, self.form, self.settings)
+
     def _review_versions(
         self,
         entries: Sequence[Entry],
@@ -83,21 +91,16 @@ class ForumReader:
         held: list[Rejected],
     ) -> list[ReviewVersion]:
         """A version for each change that shows. An unreadable edit leaves the last good one."""
+        readings = [
+            self._review(note, names, ordinal) if note else (None, None) for _, note in entries
+        ]
+        if fault := readings[-1][1]:
+            held.append(Rejected("", fault, entries[-1].version.record.key))
+        while readings and readings[-1][1]:
+            readings.pop()
+
         versions: list[ReviewVersion] = []
-        for version, note in entries:
-            review: Review | None = None
-            if note:
-                review_id = as_text(note.source_id) or f"{names[0]}-{ordinal}"
-                reviewer, linked = self._reviewer(note, names)
-                reviewer = reviewer or f"{names[0]}/Reviewer {ordinal}"
-                try:
-                    review = read_review(
-                        note, review_id, reviewer, linked, self.form, self.settings
-                    )
-                except UnreadableScore as fault:
-                    if version is entries[-1].version:
-                        held.append(Rejected("", str(fault), note.key))
-                    continue
+        for (version, _), (review, _) in zip(entries, readings, strict=False):
             if versions and versions[-1].valid_to is None:
                 if versions[-1].review == review:
                     continue

@@ -1,11 +1,12 @@
 """Every stored version of one paper's records, read as notes."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from reviewagg.records import RawVersion
 from reviewagg.sources.declared import Declared
-from reviewagg.sources.notes import Kind, Note
+from reviewagg.sources.notes import Kind, Note, part_of_review
 from reviewagg.sources.openreview.notes import read_note
 
 
@@ -22,11 +23,17 @@ class History:
         self._kinds: dict[str, Kind] = {}
         for version in versions:
             record, note = version.record, None
+            entries = self._entries.setdefault(record.key, [])
             if not record.deleted:
-                is_ours = record.layout == "note"
-                note = Note.from_record(record) if is_ours else read_note(record, declared)
+                if record.layout == "note":
+                    note = _completed(
+                        Note.from_record(record), entries[-1].note if entries else None
+                    )
+                else:
+                    note = read_note(record, declared)
                 self._kinds[record.key] = note.kind
-            self._entries.setdefault(record.key, []).append(Entry(version, note))
+                entries[:] = (_restricted(entry, note.restricted) for entry in entries)
+            entries.append(Entry(version, note))
 
     def records(self, *kinds: Kind) -> list[list[Entry]]:
         """Each record's versions, oldest first, in the order that the records first came."""
@@ -36,3 +43,25 @@ class History:
         """The notes as they stand: of these kinds, or of all."""
         notes = (entries[-1].note for entries in self._entries.values())
         return [note for note in notes if note and (not kinds or note.kind in kinds)]
+
+
+def _completed(note: Note, earlier: Note | None) -> Note:
+    """A file with fewer columns, such as one of new scores or of decisions, erases nothing."""
+    if earlier is None or note.kind not in ("paper", "review"):
+        return note
+
+    def stays(name: str, value: object) -> bool:
+        if note.kind == "paper":
+            return name in ("title", "abstract", "track")
+        return part_of_review(name, value) in note.lacks
+
+    kept = {name: value for name, value in earlier.fields.items() if stays(name, value)}
+    restricted = (*note.restricted, *(name for name in earlier.restricted if name in kept))
+    return replace(note, fields=kept | note.fields, restricted=restricted)
+
+
+def _restricted(entry: Entry, names: tuple[str, ...]) -> Entry:
+    """A field that is restricted now is restricted in its earlier versions too."""
+    if entry.note is None or not names:
+        return entry
+    return entry._replace(note=replace(entry.note, restricted=(*entry.note.restricted, *names)))

@@ -1,5 +1,6 @@
 """The one shape that every source is read into, before the venue's form gives it meaning."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -23,6 +24,7 @@ Kind = Literal[
     "track",  # paper, track
     "deadline",  # name, due (ISO 8601)
 ]
+REVIEW_PARTS = ("rating", "confidence", "subscores", "text")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,8 @@ class Note:
     parent_id: str | None = None
     restricted: tuple[str, ...] = ()
     """The fields that the source hides from authors."""
+    lacks: tuple[str, ...] = ()
+    """Parts of a review that its file had no column for, and that therefore stay as they were."""
     created_at: datetime | None = None
     modified_at: datetime | None = None
 
@@ -51,6 +55,7 @@ class Note:
             "signature": self.signature,
             "parent_id": self.parent_id,
             "restricted": list(self.restricted),
+            "lacks": list(self.lacks),
             "created_at": self.created_at and self.created_at.isoformat(),
         }
         return RawRecord(self.key, self.paper_id, "note", body, self.modified_at, place=place)
@@ -67,6 +72,7 @@ class Note:
             signature=body["signature"],
             parent_id=body["parent_id"],
             restricted=tuple(body["restricted"]),
+            lacks=tuple(body["lacks"]),
             created_at=body["created_at"] and datetime.fromisoformat(body["created_at"]),
             modified_at=record.modified_at,
         )
@@ -77,8 +83,14 @@ def fact(kind: Kind, *identity: str | None, **fields: object) -> Note:
     return Note(":".join([kind, *(part or "" for part in identity)]), kind, fields=fields)
 
 
-def fact_family(key: str) -> str:
-    """The facts that a source lists together, such as every conflict."""
+def part_of_review(name: str, value: object) -> str:
+    if name in ("rating", "confidence"):
+        return name
+    return "subscores" if re.fullmatch(r"[+-]?[\d.]+", str(value)) else "text"
+
+
+def family(key: str) -> str:
+    """The notes that a source lists together, such as every decision or every conflict."""
     parts = key.split(":")
     return ":".join(parts[:2]) if parts[0] in ("role", "settings") else parts[0]
 

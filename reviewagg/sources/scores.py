@@ -61,6 +61,7 @@ _NUMBER = re.compile(
 )
 _ACCEPTS = re.compile(r"accept|\b(oral|poster|spotlight|talk)\b|^(yes|true|1)$")
 _REJECTS = re.compile(r"reject|declin|\b(not|un) ?accept|invite to workshop|^(no|false|0)$")
+_NEGATIVE = re.compile(r"^.{0,40}(reject|below)", re.IGNORECASE)
 _UNSETTLED = re.compile(r"\?|\b(probabl|maybe|pending|undecided|tentativ|borderline|or\b)")
 
 
@@ -102,20 +103,30 @@ def scale_of_options(options: Iterable[float]) -> Scale:
     return Scale(float(ordered[0]), 10.0 if is_picked else float(ordered[-1]))
 
 
-def infer_scale(scores: Counter[float]) -> Scale:
-    """The usual scale that holds these scores. A stray 88 among single digits does not widen it."""
+def infer_scale(scores: Counter[float], labels: Iterable[str] = ()) -> Scale:
+    """The usual scale that holds these scores. `labels` are the scores as they were written."""
     total = scores.total()
+    # A stray 88 among single digits does not widen the scale.
     plausible = Counter({score: count for score, count in scores.items() if abs(score) <= 10})
     if plausible.total() >= 0.75 * total:
         scores = plausible
-    lowest, highest = min(scores), max(scores)
+    *_, runner_up, highest = sorted([min(scores), *scores])
+    lowest = min(scores)
+    # Nor does a stray 8 among many ratings of 1 to 5.
+    if total >= 30 and runner_up <= 6 <= highest - 2 and scores[highest] <= 1 + total // 200:
+        highest = runner_up
     if lowest < 0:
         reach = max(3, math.ceil(max(-lowest, highest)))
         return Scale(-reach, reach)
     low = 0 if lowest < 1 else 1
-    # The top of a long scale is rare, so a top score that is common among many is the real top.
-    if total >= 200 and scores[highest] >= 0.05 * total and highest > low:
-        return scale_of_options([low, *scores])
+    # So many ratings out of ten would not all stay below 7, or below 8. A scale's top is rare, so
+    # a highest score that is common is the top too.
+    is_many = total >= (30 if highest <= 6 else 200)
+    is_top = highest in (6, 7) or (highest in (3, 4, 9) and scores[highest] >= 0.05 * total)
+    if any(parse_score(label, {}) == highest and _NEGATIVE.search(label) for label in labels):
+        highest *= 2  # "5: marginally below the bar" is in the lower half.
+    elif is_many and is_top:
+        return Scale(low, highest)
     return Scale(low, next((top for top in (5, 10, 20, 100) if highest <= top), highest))
 
 

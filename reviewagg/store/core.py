@@ -164,6 +164,15 @@ def reviewer_replies(database: Database, venue: str) -> dict[str, list[Reply]]:
     return replies
 
 
+def papers_that_left(database: Database, venue: str) -> set[str]:
+    rows = database.rows(
+        """SELECT paper_id FROM core.papers
+           WHERE venue = :venue AND status IN ('withdrawn', 'desk_rejected')""",
+        venue=venue,
+    )
+    return {row.paper_id for row in rows}
+
+
 def held_records(database: Database, venue: str) -> list[Rejected]:
     rows = database.rows(
         "SELECT paper_id, reason, key FROM core.held WHERE venue = :venue ORDER BY key", venue=venue

@@ -30,6 +30,11 @@ class _Version(NamedTuple):
     """Where the body lies in the spool."""
 
 
+class Live(NamedTuple):
+    paper_id: str | None
+    layout: str
+
+
 class Batch:
     """The records of one load. They wait on disk, so a source that breaks off changes nothing."""
 
@@ -45,7 +50,6 @@ class Batch:
         self._stored = {row[0]: _Version(*row[1:]) for row in rows}
         self._arrived: dict[str, _Version] = {}
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        self.has_papers = False
 
     def close(self) -> None:
         self._spool.close()
@@ -56,7 +60,6 @@ class Batch:
         if max(len(key.encode()), len((paper_id or "").encode())) > _LONGEST_KEY:
             raise ValueError(f"its id is longer than {_LONGEST_KEY} bytes")
         body = to_json(record.body)
-        self.has_papers |= paper_id is not None
         stored = self._stored.get(key)
         if _is_older(record, stored) or _is_older(record, self._arrived.get(key)):
             return
@@ -68,10 +71,10 @@ class Batch:
             self._arrived[key] = version._replace(span=(self._spool.tell(), len(body)))
             self._spool.write(body)
 
-    def live_keys(self, origin: str) -> dict[str, bool]:
-        """The undeleted records that this origin can speak for, and whether each is a paper's."""
+    def live(self, origin: str) -> dict[str, Live]:
+        """The stored, undeleted records that this origin can speak for."""
         return {
-            key: version.paper_id is not None
+            key: Live(version.paper_id, version.layout)
             for key, version in self._stored.items()
             if not version.deleted and (version.origin == origin or version.layout == "openreview")
         }

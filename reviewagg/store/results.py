@@ -139,6 +139,11 @@ class Results:
         }
 
 
+def has_results(database: Database, venue: str, step: str) -> bool:
+    query = "SELECT true FROM derived.log WHERE (venue, step) = (:venue, :step) LIMIT 1"
+    return bool(database.value(query, venue=venue, step=step))
+
+
 def refresh_statistics(database: Database) -> None:
     database.execute("ANALYZE derived.log, derived.results (id, venue, step, subject, paper_id)")
 

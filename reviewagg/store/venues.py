@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from reviewagg.errors import InputError
@@ -74,6 +75,11 @@ def built_with(database: Database, venue: str) -> tuple[Json | None, Json | None
     """The form and the settings that the venue's core rows were built with."""
     rows = database.rows("SELECT form, settings FROM core.venues WHERE venue = :venue", venue=venue)
     return (rows[0].form, rows[0].settings) if rows else (None, None)
+
+
+def settings_files(database: Database) -> dict[str, Path]:
+    rows = database.rows("SELECT venue, settings ->> 'file' FROM core.venues")
+    return {venue: Path(file) for venue, file in rows if file}
 
 
 def set_built_with(database: Database, venue: str, form: Json, settings: Json) -> None:

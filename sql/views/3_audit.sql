@@ -1,13 +1,20 @@
+-- Messages quote what they could not read, and that may be a name. The audit schema has them whole.
+CREATE OR REPLACE FUNCTION analytics.without_quotations(message text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN regexp_replace(message, $$(?<!\w)("[^"]*"|'([^']|'\w)*')$$, '[...]', 'g');
+
 CREATE OR REPLACE VIEW analytics.runs AS
 SELECT
     run_id, venue, stage,
     CASE WHEN id IN (SELECT id FROM audit.killed_runs) THEN 'killed' ELSE status END AS status,
-    started_at, finished_at, items_done, items_failed, error, code_version, peak_memory_mb
+    started_at, finished_at, items_done, items_failed,
+    CASE stage WHEN 'import' THEN analytics.without_quotations(error) ELSE error END AS error,
+    code_version, peak_memory_mb
 FROM audit.runs;
 
 -- The record itself may be confidential, so it stays in audit.quarantine.
 CREATE OR REPLACE VIEW analytics.quarantine AS
-SELECT run_id, venue, stage, place, reason
+SELECT run_id, venue, stage, place, analytics.without_quotations(reason) AS reason
 FROM audit.quarantine JOIN audit.runs ON runs.id = stage_run;
 
 CREATE OR REPLACE VIEW analytics.lineage AS

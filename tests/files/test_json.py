@@ -1,7 +1,6 @@
 """The shapes that OpenReview's and PeerRead's JSON comes in."""
 
 import json
-import os
 from collections import Counter
 from pathlib import Path
 
@@ -100,11 +99,8 @@ def test_peerread_papers_that_share_an_id(tmp_path: Path) -> None:
     assert "one venue at a time" in read.rejected[0].reason
 
 
-@pytest.mark.full
-def test_peerread_corpus() -> None:
-    path = Path(os.environ.get("REVIEWAGG_CORPORA", ""), "peerread", "neurips-2023.jsonl.gz")
-    if not path.is_file():
-        pytest.skip("REVIEWAGG_CORPORA does not name a folder with the PeerRead corpus")
+def test_peerread_corpus(corpora) -> None:
+    path = corpora / "peerread/neurips-2023.jsonl.gz"
     keys: dict[str, str] = {}
     for item in read_path(path, ReadOptions()):
         assert not isinstance(item, Rejected)

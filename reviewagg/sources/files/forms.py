@@ -5,22 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reviewagg.records import Json
+from reviewagg.sources.confidential import is_confidential
 from reviewagg.sources.files.cells import header_key, is_number, one_line, score
 from reviewagg.sources.files.columns import Columns
 from reviewagg.sources.files.sheets import Row
 
 CMT_QUESTION = re.compile(r"Q(?P<number>\d+) ?\((?P<name>.*?)(?P<value> ?- ?Value)?\)", re.I)
-_CONFIDENTIAL = re.compile(
-    r"confidential|private|hidden from|invisible|(not|n['’]t|never) (be )?(visible|shown|sent|seen)"
-    r"|not (shared|for (the )?authors?)|\b(pc|chairs?|committee)[ -]only|^com(pc|adm)$",
-    re.IGNORECASE,
-)
-_FOR_COMMITTEE = re.compile(
-    r"\b(for|to) (the )?(s?pcs?|tpc|s?acs?|(area |program(me)? )?(chairs?|committee)"
-    r"|meta.?reviewers?|editors?|administrators?|organi[sz]ers?)\b",
-    re.IGNORECASE,
-)
-_FOR_AUTHORS = re.compile(r"(comments?|feedback|visible) (for|to) (the )?authors?", re.IGNORECASE)
 _CONFIDENCE = re.compile(r"confiden(ce|t)\b|expertise", re.IGNORECASE)
 _RATING = re.compile(
     r"\boverall\b|^(q\d+ ?\()?(final |your |paper )?(rating|score|recommendation)\b", re.IGNORECASE
@@ -52,12 +42,6 @@ class Form:
         self.fields[name] = score(text) if is_number(text) else text
         if restricted:
             self.restricted.append(name)
-
-
-def is_confidential(name: str) -> bool:
-    name = name.replace("_", " ")
-    for_committee_alone = _FOR_COMMITTEE.search(name) and not _FOR_AUTHORS.search(name)
-    return bool(for_committee_alone or _CONFIDENTIAL.search(name))
 
 
 def role_of(name: str) -> str | None:

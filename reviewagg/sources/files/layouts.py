@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from reviewagg.errors import InputError
+from reviewagg.sources.confidential import is_confidential
 from reviewagg.sources.files.cells import is_number, present
 from reviewagg.sources.files.columns import REVIEW_COLUMNS, Columns
 from reviewagg.sources.files.forms import (
@@ -14,7 +15,6 @@ from reviewagg.sources.files.forms import (
     cmt_form,
     column_form,
     easychair_form,
-    is_confidential,
     plain_form,
     role_of,
 )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from reviewagg.records import Json, RawRecord, Rejected
 from reviewagg.sources.files.cells import folded, header_key, is_number
 from reviewagg.sources.files.values import BadRecord, quoted
-from reviewagg.sources.notes import Note
+from reviewagg.sources.notes import REVIEW_PARTS, Note, part_of_review
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +75,13 @@ class Merger:
     def records(self) -> Iterator[RawRecord | Rejected]:
         for paper, (fields, place) in self._papers.items():
             yield paper_note(paper, fields).as_record(place)
+        forms = (row.note.fields for rows in self._reviews.values() for row in rows)
+        given = {part_of_review(*field) for form in forms for field in form.items()}
+        lacks = tuple(part for part in REVIEW_PARTS if part not in given)
         for rows in self._reviews.values():
-            yield from _review_records(rows)
+            yield from _review_records(
+                [replace(r, note=replace(r.note, lacks=lacks)) for r in rows]
+            )
         for key, ((note, place), *others) in self._notes.items():
             if not others:
                 yield note.as_record(place)

@@ -3,6 +3,7 @@
 import re
 
 from reviewagg.records import Json, RawRecord
+from reviewagg.sources.confidential import is_confidential
 from reviewagg.sources.declared import Declared
 from reviewagg.sources.notes import Kind, Note
 from reviewagg.sources.openreview.records import invitations, note_time
@@ -52,7 +53,7 @@ def read_note(record: RawRecord, declared: Declared) -> Note:
         fields = {
             "comment": _prose(fields, restricted, "^(?!title$|pdf$)"),
             "speaker": _speaker(signature or "", note),
-            "confidential": _hidden_from_authors(note),
+            "confidential": _is_closed(note),
         }
     return Note(
         key=record.key,
@@ -79,14 +80,18 @@ def kind_of(note: Json, declared: Declared) -> Kind:
 
 
 def _content(note: Json) -> tuple[Json, tuple[str, ...]]:
-    """The bare values, and the fields that have readers of their own."""
+    """The bare values, and the fields that are restricted by their own readers or by their name."""
     fields, restricted = {}, []
     for name, value in note["content"].items():
+        readers = None
         if isinstance(value, dict):
-            readers = value.get("readers")
-            if readers is not None and not (isinstance(readers, list) and "everyone" in readers):
-                restricted.append(name)
-            value = value.get("value")
+            readers, value = value.get("readers"), value.get("value")
+        if readers is None:
+            is_open = not is_confidential(name)
+        else:
+            is_open = isinstance(readers, list) and "everyone" in readers
+        if not is_open:
+            restricted.append(name)
         fields[name] = value
     return fields, tuple(restricted)
 
@@ -148,9 +153,13 @@ def _speaker(signature: str, note: Json) -> str:
     return "chair" if _CHAIR.search(group) else "public"
 
 
-def _hidden_from_authors(note: Json) -> bool:
-    def includes_authors(groups: list[str]) -> bool:
-        return any(group == "everyone" or group.endswith("/Authors") for group in groups)
-
+def _is_closed(note: Json) -> bool:
+    """Open means that both the authors and the reviewers can read it."""
     readers = note.get("readers", ["everyone"])
-    return not includes_authors(readers) or includes_authors(note.get("nonreaders", []))
+    if is_confidential(invitation_name(invitations(note)[0])) or any(
+        group.endswith("/Authors") for group in note.get("nonreaders", ())
+    ):
+        return True
+    return "everyone" not in readers and not all(
+        any(party in group for group in readers) for party in ("/Authors", "Reviewer")
+    )

@@ -8,7 +8,7 @@ from reviewagg.records import Json, RawRecord, Rejected
 from reviewagg.settings import FormSettings
 from reviewagg.sources.declared import Declared
 from reviewagg.sources.notes import Note
-from reviewagg.sources.openreview.api import Api
+from reviewagg.sources.openreview.api import Api, NotAvailable
 from reviewagg.sources.openreview.notes import kind_of
 from reviewagg.sources.openreview.people import people_facts
 from reviewagg.sources.openreview.records import invitations, note_records
@@ -22,8 +22,10 @@ class Position:
     after: dict[str, str] = field(default_factory=dict)
     """The last paper read from each listing."""
     papers: int = 0
-    replies: int = 0
+    reviews: int = 0
     review_invitation: str | None = None
+    missed_a_listing: bool = False
+    """Whether that of withdrawn or of desk-rejected papers was refused."""
 
 
 class Sweep:
@@ -74,17 +76,7 @@ class Sweep:
     def _pages(self, invitation: str, is_required: bool) -> Iterator[list[Json]]:
         """By id, since dates can move during the sweep."""
         after = self.position.after
-        fetch = self._api.listing if is_required else self._api.optional_listing
-        while page := fetch(
-            lambda: self._client.get_notes(
-                invitation=invitation,
-                details="replies",
-                sort="id",
-                limit=self._page_size,
-                after=after.get(invitation),
-            ),
-            "notes",
-        ):
+        while page := self._page(invitation, after.get(invitation), is_required):
             last = next((note["id"] for note in reversed(page) if note.get("id")), None)
             if last in (None, after.get(invitation)):
                 raise ReviewaggError("OpenReview sent the same page twice; sync again later.")
@@ -92,16 +84,25 @@ class Sweep:
             after[invitation] = last
             page.clear()
 
+    def _page(self, invitation: str, after: str | None, is_required: bool) -> list[Json]:
+        query = {"details": "replies", "sort": "id", "limit": self._page_size, "after": after}
+        try:
+            return self._api.listing(
+                lambda: self._client.get_notes(invitation=invitation, **query), "notes"
+            )
+        except NotAvailable:
+            if is_required:
+                raise
+            self.position.missed_a_listing = True
+            return []
+
     def _forum(self, submission: Json) -> Iterator[RawRecord | Rejected]:
-        self.position.papers += 1
-        for index, item in enumerate(note_records(submission, f"forum {submission.get('id')}")):
-            self.position.replies += index > 0
-            if (
-                not self.position.review_invitation
-                and isinstance(item, RawRecord)
-                and kind_of(item.body, self._declared) == "review"
-            ):
-                self.position.review_invitation = invitations(item.body)[0]
+        position = self.position
+        position.papers += 1
+        for item in note_records(submission, f"forum {submission.get('id')}"):
+            if isinstance(item, RawRecord) and kind_of(item.body, self._declared) == "review":
+                position.reviews += 1
+                position.review_invitation = position.review_invitation or invitations(item.body)[0]
             yield item
 
     def _venue_facts(self) -> Iterator[Note]:

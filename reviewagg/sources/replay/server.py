@@ -32,7 +32,13 @@ class Fault:
     """Strikes the next `times` requests that `when` picks."""
 
     kind: Literal[
-        "rate_limit", "server_error", "challenge_page", "cut_off", "hang", "expire_tokens"
+        "rate_limit",
+        "server_error",
+        "forbidden",
+        "challenge_page",
+        "cut_off",
+        "hang",
+        "expire_tokens",
     ]
     when: Callable[[Request], bool] = lambda request: request.path == "/notes"
     times: int = 1
@@ -90,6 +96,8 @@ class ReplayServer:
                     return _rate_limited(fault.seconds, retry_after=fault.retry_after), False
                 case "server_error":
                     return Answer(502, "<html>Bad Gateway</html>"), False
+                case "forbidden":
+                    return error(403, "ForbiddenError"), False
                 case "challenge_page":
                     return Answer(200, "<html>Checking your browser</html>"), False
                 case "hang":
