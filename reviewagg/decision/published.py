@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from reviewagg.decision.cases import Case, DecidedVenue, Signals, Vectors
@@ -41,7 +41,7 @@ CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "random_forest": lambda: RandomForestClassifier(random_state=0),
     "logistic_regression": LogisticRegression,
     "naive_bayes": GaussianNB,
-    "linear_svm": lambda: LinearSVC(random_state=0),
+    "linear_svm": lambda: SVC(kernel="linear"),
 }
 _SCORES_PER_PAPER = 8
 _TRUSTED_TYPES = ["sklearn.tree._tree.Tree"]
