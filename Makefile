@@ -1,4 +1,4 @@
-PYTHON ?= python3.11
+PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
