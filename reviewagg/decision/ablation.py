@@ -102,7 +102,7 @@ def _feature_groups(known: Sequence[Row], unknown: Sequence[Row]) -> dict[str, l
     groups = {group: [n for n in names if n.startswith(start)] for group, start in prefixes.items()}
     groups = {group: members for group, members in groups.items() if members}
     everything = [name for members in groups.values() for name in members]
-    return {"score statistics": [], **groups, "+ all of these": everything}
+    return {"rating features": [], **groups, "+ all of these": everything}
 
 
 def _subscores(paper: Paper) -> Row:
