@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -17,7 +18,7 @@ from reviewagg.store.embedded import EmbeddedPostgres
 from reviewagg.store.migrate import migrate
 
 DATABASE_ERRORS = (DBAPIError, psycopg2.Error)
-_ROWS_PER_COPY = 1000
+_ROWS_PER_COPY = 500
 _COLUMN_TYPES = """SELECT attname, format_type(atttypid, NULL) FROM pg_attribute
                    WHERE attrelid = CAST(:table AS regclass)"""
 _URL_FIX = (
@@ -78,17 +79,21 @@ class Database:
         yield from self._connection.execute(text(query), values, execution_options=options)
 
     def copy(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
-        """COPYs in pieces, so that `rows` may be long, and may itself query the database."""
-        with self.transaction():
+        """COPYs in pieces, making each while the server takes the last. `rows` must not query."""
+        with self.transaction(), ThreadPoolExecutor(1) as sender:
             types = dict(self.rows(_COLUMN_TYPES, table=table))
             encode = binary.row_encoder([types[name.strip()] for name in columns.split(",")])
-            encoded = map(encode, rows)
-            while piece := list(islice(encoded, _ROWS_PER_COPY)):
-                self._connection.connection.cursor().copy_expert(
-                    f"COPY {table} ({columns}) FROM STDIN (FORMAT binary)",
-                    io.BytesIO(b"".join([binary.HEADER, *piece, binary.TRAILER])),
-                    size=1 << 16,
-                )
+            send = self._connection.connection.cursor().copy_expert
+            statement = f"COPY {table} ({columns}) FROM STDIN (FORMAT binary)"
+            encoded, sending = map(encode, rows), None
+            while True:
+                piece = list(islice(encoded, _ROWS_PER_COPY))
+                data = b"".join([binary.HEADER, *piece, binary.TRAILER])
+                if sending:
+                    sending.result()
+                if not piece:
+                    return
+                sending = sender.submit(send, statement, io.BytesIO(data), len(data))
 
     @property
     def is_lost(self) -> bool:

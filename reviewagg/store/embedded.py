@@ -26,6 +26,8 @@ timezone = 'UTC'
 shared_buffers = 256MB
 work_mem = 32MB
 max_wal_size = 2GB
+wal_buffers = 64MB
+wal_init_zero = off
 random_page_cost = 1.1
 """
 

@@ -49,7 +49,7 @@ class Batch:
         )
         self._stored = {row[0]: _Version(*row[1:]) for row in rows}
         self._arrived: dict[str, _Version] = {}
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._spool = tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
 
     def close(self) -> None:
         self._spool.close()
