@@ -95,6 +95,14 @@ class Paper:
 
 
 @dataclass(frozen=True, slots=True)
+class PaperSection:
+    """Of the full text, which may be a version from after the decision, and so is no `Paper`'s."""
+
+    heading: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     status: PaperStatus = "under_review"
     decision: str | None = None
@@ -150,6 +158,7 @@ class Forum:
     roles: tuple[Role, ...]
     held: tuple[Rejected, ...]
     """Records that are stored but make no sense under the venue's form."""
+    full_text: tuple[PaperSection, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,20 @@ DAY = 86_400_000
 PRAISE = "clear novel convincing thorough elegant careful useful strong".split()  # noqa: SIM905
 BLAME = "unclear incremental weak flawed confusing missing limited vague".split()  # noqa: SIM905
 FILLER = "the method results model analysis data proof baseline paper task".split()  # noqa: SIM905
+PLACED = [
+    "Table 2 is unclear and lacks units.",
+    "Equation 4 has a wrong sign.",
+    "Please add error bars to Figure 3.",
+    "The proof of Theorem 1 is incorrect.",
+    "Section 5 is hard to follow.",
+]
+VAGUE = [
+    "The writing is poor.",
+    "The novelty is limited.",
+    "The experiments are not convincing.",
+    "The paper needs more work.",
+    "The motivation is weak.",
+]
 
 
 def empty_venue(api=2, **settings):

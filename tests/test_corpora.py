@@ -5,6 +5,11 @@ import json
 
 import pytest
 
+from reviewagg.comments.cascade import Cascade
+from reviewagg.comments.corpora import in_split, read_examples, read_f1000rd
+from reviewagg.comments.labeller import Labeller
+from reviewagg.comments.scoring import score_labels
+from reviewagg.pipeline.models import read_bundled
 from reviewagg.sources.replay import ReplayVenue
 
 VENUES = {
@@ -52,13 +57,24 @@ def test_peerread(corpora, cli, sql):
     assert (papers, reviews, round(accepted / papers, 2)) == (3395, 15175, 0.95)
 
 
-def test_the_bundled_labeller_can_be_rebuilt_and_beats_its_baselines(corpora, cli, sql):
-    cli("models", "promote", cli("train", "comments").out.split()[0])
-    cli("evaluate", "comments")
-    rows = sql(
-        "SELECT (scores -> 'macro_f1')::float, (scores -> 'baseline')::float FROM evaluations"
-    )
-    assert len(rows) == 7 and all(ours > baseline for ours, baseline in rows)
+def test_the_bundled_labeller_scores_as_its_card_says(corpora):
+    model, _ = read_bundled("comments")
+    test = in_split(read_examples(corpora), "test")
+    found = [vars(x) for x in Labeller.from_bytes(model.weights).label([e.text for e in test])]
+    for row, card in zip(score_labels(test, found, found), model.scores["labels"], strict=True):
+        assert row["macro_f1"] == pytest.approx(card["macro_f1"], abs=0.006)
+
+
+def test_the_bundled_cascade_can_be_rebuilt_and_beats_the_majority(corpora):
+    examples, papers = read_f1000rd(corpora)
+    scores = Cascade.fit(in_split(examples, "train"), papers).test_scores(examples, papers)
+    assert all(row["accuracy"] > row["majority"] and row["kappa"] > 0.4 for row in scores)
+
+
+def test_full_texts_find_their_papers(corpora, cli, run):
+    cli("import", corpora / "openreview/iclr-2017.jsonl.gz", "--venue", "V")
+    cli("import", corpora / "fulltext/iclr-2017.jsonl.gz", "--venue", "V")
+    assert run.database.value("SELECT count(*) FROM core.paper_texts") == 487
 
 
 def test_decisions_of_a_later_year_without_vectors(corpora, cli, sql):

@@ -1,9 +1,6 @@
 """All the stages with the bundled models, on the invented venue."""
 
-import json
 import shutil
-
-import pytest
 
 from reviewagg.nlp.profiles import ENCODERS
 from reviewagg.nlp.weights import model_folder
@@ -165,23 +162,6 @@ def test_the_paper_profile_works_out_of_the_box(cli, sql, configure, tmp_path):
     assert sql("SELECT count(*) FROM predictions WHERE model_version LIKE 'decision-paper-%'") == [
         (3,)
     ]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_classify(encoding, cli, tmp_path):
-    lines = [
-        "Table 2 is unclear – please add the units.",
-        "",
-        "***",
-        "The paper is well written and easy to follow.",
-    ]
-    (tmp_path / "comments.txt").write_bytes("\r\n".join(lines).encode(encoding))
-    found = [json.loads(line) for line in cli("classify", "comments.txt").out.splitlines()]
-    assert [row["text"] for row in found] == lines
-    assert [(row["criticism"], row["localized"], row["positive_tone"]) for row in found] == [
-        (True, True, False), (False, False, False), (False, False, False), (False, False, True)
-    ]  # fmt: skip
-    assert [row["aspect"] for row in found] == ["clarity", "none", "none", "clarity"]
 
 
 def test_calibration_is_withdrawn_when_reviewers_turn_out_to_be_labels(

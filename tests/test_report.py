@@ -1,10 +1,11 @@
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from reviewagg.sample import SAMPLE_VENUE
-from tests.invented import V, add_paper, small_venue, write_forums
+from tests.invented import PLACED, VAGUE, V, add_paper, small_venue, write_forums
 
 MARKUP = '<script>document.title = "run"</script><img src="x"> & {{ 7 * 7 }}'
 
@@ -52,7 +53,7 @@ def test_users_text_stays_text(cli, page, tmp_path):
         note["forum"] = "../../<up>"
     venue.notes["p1"]["id"] = "../../<up>"
     cli("import", write_forums(venue, tmp_path / "n.jsonl"), "--venue", MARKUP)
-    cli("run", MARKUP, "--stages", "comments,metareview")
+    cli("run", MARKUP, "--stages", "localize,metareview")
     cli("report", MARKUP, "--out", "out")
     page.goto((tmp_path / "out/index.html").as_uri())
     page.locator("tbody a").click()
@@ -60,6 +61,30 @@ def test_users_text_stays_text(cli, page, tmp_path):
     assert page.inner_text("h1") == page.inner_text("header strong") == MARKUP
     assert page.inner_text("article .prose") == f"Table 1 is not {MARKUP} clear."
     assert page.locator("img").count() == 0
+    page.get_by_role("link", name="Reviewers").click()
+    assert MARKUP in page.inner_text("tbody mark")
+    page.locator("tbody a").first.click()
+    assert page.url.startswith((tmp_path / "out/reviewers").as_uri())
+    assert page.inner_text("h2") == MARKUP and MARKUP in page.inner_text("blockquote")
+
+
+def test_staff_see_a_ranking_and_a_reviewer_only_their_own_words(cli, page, tmp_path):
+    venue = small_venue(papers=0)
+    reviews = ["\n".join(f"- {point}" for point in points) for points in (PLACED, VAGUE)]
+    add_paper(venue, 1, *({"review": review, "rating": 3} for review in reviews))
+    cli("import", write_forums(venue, tmp_path / "n.jsonl"), "--venue", V)
+    cli("run", V, "--stages", "localize")
+    cli("report", V, "--out", "out")
+    page.goto((tmp_path / "out/reviewers.html").as_uri())
+    assert page.locator("tbody .pill").all_inner_texts() == ["Low", "High"]
+    assert page.locator("tbody mark.vague").inner_text() in VAGUE
+    assert "covers one review" in page.inner_text(".notice")
+    error_rates = re.search(r"it was wrong about .* in \d+% to \d+%", page.inner_text(".notice"))[0]
+
+    page.locator("tbody a").first.click()
+    assert page.locator("blockquote mark").all_inner_texts() == VAGUE
+    assert error_rates in page.inner_text("body")
+    assert not any(words in page.content() for words in (*PLACED, "Reviewer_1", "<a "))
 
 
 def test_a_venue_can_hide_predictions_from_area_chairs(cli, sample, configure, tmp_path):

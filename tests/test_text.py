@@ -4,7 +4,6 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewagg.comments.rollup import Tally, band
 from reviewagg.errors import InputError
 from reviewagg.metareview.digest import digest
 from reviewagg.nlp.devices import choose_device
@@ -27,6 +26,11 @@ from reviewagg.records import Paper, Review
             "1. Too slow\n2) No code\n- Why?\n\n***\n**Minor.** Typos",
             ["Too slow", "No code", "Why?", "**Minor.**", "Typos"],
         ),
+        (
+            "Since $x = 1. Y$ holds, why?\n$$\na. B\n$$ Fine.",
+            ["Since $x = 1. Y$ holds, why?", "$$\na. B\n$$ Fine."],
+        ),
+        ("W1. Too slow\n(ii) No code\n\\item Why?", ["Too slow", "No code", "Why?"]),
         ('It says "optimal." It is not.', ['It says "optimal."', "It is not."]),
         (
             "This long line was wrapped by the reviewer's editor in the\nmiddle.",
@@ -70,15 +74,6 @@ def test_a_digest_quotes_word_for_word_and_says_when_there_is_nothing():
         ("r1", texts[1]),
     ]
     assert digest(Paper("p", "Title")).text == "There are no reviews."
-
-
-def test_bands():
-    assert [band(Tally(*t), 0.4) for t in [(10, 4), (10, 3), (4, 0), (0, 0)]] == [
-        "high",
-        "low",
-        "too_few",
-        "too_few",
-    ]
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from reviewagg import __version__
-from reviewagg.cli import demo, doctor, ingest, models, query, services, stages, studies, venues
+from reviewagg.cli import (
+    classify,
+    demo,
+    doctor,
+    ingest,
+    models,
+    query,
+    services,
+    stages,
+    studies,
+    venues,
+)
 from reviewagg.errors import ReviewaggError, first_line
 
 app = typer.Typer(
@@ -26,7 +37,7 @@ app.command()(stages.run)
 app.command()(stages.report)
 app.command(context_settings={"ignore_unknown_options": True})(query.sql)
 app.command(context_settings={"ignore_unknown_options": True})(query.explain)
-app.command()(query.classify)
+app.command()(classify.classify)
 app.command()(services.up)
 app.command()(services.down)
 app.command()(services.status)

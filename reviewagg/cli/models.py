@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from reviewagg.cli.common import open_run, print_table
+from reviewagg.comments.recipe import Architecture, Schedule
 
 if TYPE_CHECKING:
+    from reviewagg.pipeline.contest import Trained
     from reviewagg.pipeline.run import Run
-    from reviewagg.pipeline.training import Trained
 
 train_app = typer.Typer(help="Fit a model, and promote it if it is better.", no_args_is_help=True)
 app = typer.Typer(help="List, show, promote or roll back models.")
@@ -19,6 +20,12 @@ Bundle = Annotated[
     Path | None, typer.Option(help="Write the model and its card here, not to the registry.")
 ]
 Dimensions = Annotated[int, typer.Option(min=1, help="The size of Word2Vec and fastText vectors.")]
+Epochs = Annotated[int, typer.Option(min=1, help="Passes over the data.")]
+RemoveUrls = Annotated[bool, typer.Option("--remove-urls", help="Read comments without URLs.")]
+CorrectSpelling = Annotated[
+    bool, typer.Option("--correct-spelling", help="Correct comments' spelling before reading.")
+]
+ENCODER_HELP = "minilm, distilbert, bert, another Hugging Face name, or a folder."
 Version = Annotated[str, typer.Argument(help="As `models list` shows it.")]
 
 
@@ -47,11 +54,26 @@ def train_decision(
 
 
 @train_app.command("comments")
-def train_comments(bundle: Bundle = None) -> None:
-    """Fit the comment labeller on the labelled corpora."""
-    from reviewagg.pipeline.training import train_comments
+def train_comments(
+    encoder: Annotated[str, typer.Option(help=ENCODER_HELP)] = "minilm",
+    epochs: Epochs = Schedule.epochs,
+    remove_urls: RemoveUrls = False,
+    correct_spelling: CorrectSpelling = False,
+    bundle: Bundle = None,
+) -> None:
+    """Fine-tune the comment labeller on the labelled corpora."""
+    from reviewagg.pipeline.comment_training import train_comments
 
-    _train(lambda run: train_comments(run, bundle=bundle))
+    architecture = Architecture.named(encoder, remove_urls, correct_spelling)
+    _train(lambda run: train_comments(run, architecture, Schedule(epochs), bundle=bundle))
+
+
+@train_app.command("cascade")
+def train_cascade(bundle: Bundle = None) -> None:
+    """Fit the published localization cascade on F1000RD."""
+    from reviewagg.pipeline.comment_training import train_cascade
+
+    _train(lambda run: train_cascade(run, bundle=bundle))
 
 
 def _train(fit: Callable[["Run"], "Trained"]) -> None:

@@ -1,21 +1,17 @@
-"""`sql`, `explain` and `classify`."""
+"""`sql` and `explain`."""
 
 import csv
 import json
 import re
 import sys
-from itertools import islice
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reviewagg.cli.common import AsJson, Venue, open_run, print_table, printable
-from reviewagg.errors import InputError
 
 # Not a number or an id such as -GJkm7nt0, which a spreadsheet cannot run and a program needs whole.
 _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[+-](?![\w.-]*\Z)")
-_COMMENTS_PER_BATCH = 2000
 
 
 def sql(
@@ -55,23 +51,3 @@ def explain(
     print_table(loads)
     print("\nResults" if results else "\nThere are no results yet; `reviewagg run` computes them.")
     print_table(results)
-
-
-def classify(
-    file: Annotated[Path, typer.Argument(help="A comment on each line; - for standard input.")],
-) -> None:
-    """Label comments. Prints a JSON object for each line."""
-    from reviewagg.comments.labeller import Labeller
-    from reviewagg.pipeline import models
-    from reviewagg.sources.files.encodings import detect_encoding, text_stream
-
-    try:
-        stream = open(0 if str(file) == "-" else file, "rb")  # noqa: SIM115, PTH123
-    except OSError as error:
-        raise InputError(f"Cannot read {file} ({error.strerror}); check the path.") from error
-    with open_run() as run:
-        labeller = Labeller.from_bytes(models.in_use(run.database, "comments").weights)
-    with text_stream(stream, detect_encoding(stream.peek(), None)) as lines:
-        while comments := [line.strip() for line in islice(lines, _COMMENTS_PER_BATCH)]:
-            for comment, labels in zip(comments, labeller.label(comments), strict=True):
-                print(json.dumps({"text": comment, **vars(labels)}))

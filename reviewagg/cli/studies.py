@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from reviewagg.cli.common import open_run, print_table
-from reviewagg.cli.models import Dimensions
+from reviewagg.cli.models import ENCODER_HELP, CorrectSpelling, Dimensions, Epochs, RemoveUrls
 from reviewagg.errors import InputError
 from reviewagg.records import Json
 
@@ -60,10 +60,46 @@ def decision(
 @app.command()
 def comments() -> None:
     """Score the comment labeller in use on the labelled corpora's test splits."""
-    from reviewagg.pipeline.evaluation import evaluate_comments
+    from reviewagg.pipeline.comment_studies import evaluate_labeller
 
     with open_run() as run:
-        _print(evaluate_comments(run))
+        _print(*evaluate_labeller(run))
+
+
+@app.command()
+def cascade() -> None:
+    """Cross-validate the published localization cascade on F1000RD."""
+    from reviewagg.pipeline.comment_studies import evaluate_cascade
+
+    with open_run() as run:
+        _print(*evaluate_cascade(run))
+
+
+@app.command()
+def multitask(
+    encoder: Annotated[
+        str, typer.Option(help=f"{ENCODER_HELP} Or words, for averaged word vectors.")
+    ] = "minilm",
+    size: Annotated[
+        list[int] | None,
+        typer.Option(min=20, help="Train on this many examples; by default 1000, 3000 and 5000."),
+    ] = None,
+    epochs: Epochs = 2,
+    single_task: Annotated[bool, typer.Option(help="Also train a model for each label.")] = True,
+    remove_urls: RemoveUrls = False,
+    correct_spelling: CorrectSpelling = False,
+) -> None:
+    """Compare multi-task with single-task training, for one encoder."""
+    from reviewagg.comments.recipe import Architecture
+    from reviewagg.comments.study import SIZES
+    from reviewagg.pipeline.comment_studies import network_study, word_vector_study
+
+    with open_run() as run:
+        if encoder == "words":
+            _print(word_vector_study(run, size or SIZES))
+        else:
+            architecture = Architecture.named(encoder, remove_urls, correct_spelling)
+            _print(network_study(run, architecture, size or SIZES, epochs, single_task=single_task))
 
 
 def _print(*tables: Sequence[tuple[Json, Json]]) -> None:

@@ -1,115 +1,78 @@
-"""Linear classifiers that label a comment from its wording and from what it points at."""
+"""From comments to labels, through a tuned network and a linear model."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, hstack
-from scipy.special import expit
 
-from reviewagg.nlp.ngrams import TfIdf, count_ngrams
-from reviewagg.nlp.packing import Arrays, pack, unpack
+from reviewagg.comments.cleaning import clean
+from reviewagg.comments.labels import ASPECTS, BOOLEAN_LABELS, Labels, Status
+from reviewagg.comments.language import why_unreadable
+from reviewagg.comments.network import MOST_TOKENS, Network
+from reviewagg.comments.recipe import Architecture
+from reviewagg.comments.wording import Wording
+from reviewagg.errors import InputError
+from reviewagg.nlp.devices import DeviceChoice
+from reviewagg.nlp.packing import pack, unpack
+from reviewagg.nlp.weights import weights_fingerprint
 
-BOOLEAN_LABELS = ("criticism", "localized", "suggestion", "problem", "positive_tone")
-
-_PLACE = (
-    r"(?:sub)?sec(?:tion|t)?|§|fig(?:ure)?|tab(?:le)?|eq(?:uation|n)?|formula|theorem|thm|lemma"
-    r"|proposition|prop|corollary|definition|def|assumption|remark|algorithm|alg|appendix|app"
-    r"|page|pg|pp?|line|ll?|paragraph|para|footnote|chapter|step|panel|ref(?:erence)?"
-)
-_POINTER = re.compile(
-    rf"(?<![\w'’])(?i:{_PLACE})(?i:s)?\.?\s*[(\[]?(?:\d|(?<=\s)[A-Z](?:\b(?! [a-z])|\d))"
-)
-_LOCATING_CUES = (
-    _POINTER,
-    re.compile(r"[\"“][^\"“”]{3,300}[\"”]|(?<!\w)[`‘'][^`‘’']{3,300}[’'](?!\w)"),
-    re.compile(
-        r"(?i)\b(?:the|in) (?:abstract|title|introduction|intro|conclusions?|discussion|appendix"
-        r"|methods|results|related work|caption|legend)\b"
-    ),
-)
-_CUES = (
-    *_LOCATING_CUES,
-    re.compile(r"(?i)\b(?:section|paragraph|sentence|figure|table|equation|page)s?\b"),
-    re.compile(r"\$[^$]{1,200}\$|\\[a-z]{2,}|->|→"),
-    re.compile(r"\b[A-Z][a-z]*[A-Z]\w*"),
-    re.compile(r"\d"),
-    re.compile(r"\?\W{0,5}$"),
-    re.compile(r"(?i)\b(?:should|please|suggest|recommend|would be|could be|needs? to|ought)"),
-    re.compile(r"(?i)\b(?:not|no|lacks?|lacking|missing|unclear|cannot|only|too)\b|n['’]t\b"),
-)
-_CUE_WEIGHT = 0.4
-_SUFFIX = re.compile(r"(?<=[a-z]{3})(?:ing|ed|ly|e?s|e)\b")
-
-
-@dataclass(frozen=True)
-class Labels:
-    aspect: str
-    criticism: bool
-    localized: bool
-    suggestion: bool
-    problem: bool
-    positive_tone: bool
-
-
-def has_locating_pattern(comment: str) -> bool:
-    """A numbered pointer, a quotation or a section's name."""
-    return any(cue.search(comment) for cue in _LOCATING_CUES)
-
-
-def comment_counts(comments: Sequence[str]) -> csr_matrix:
-    # The marker gives the first word a pair of its own: "Compare ..." opens a request.
-    return count_ngrams([f"_start_ {_SUFFIX.sub('', comment.lower())}" for comment in comments])
-
-
-def comment_features(comments: Sequence[str], tf_idf: TfIdf) -> csr_matrix:
-    cues = [[bool(cue.search(comment)) for cue in _CUES] for comment in comments]
-    words = tf_idf.transform(comment_counts(comments))
-    return hstack([words, csr_matrix(cues, dtype=np.float32) * _CUE_WEIGHT], format="csr")
+_MOST_CHARACTERS = 20 * MOST_TOKENS
 
 
 @dataclass(frozen=True)
 class Labeller:
-    tf_idf: TfIdf
-    aspects: list[str]
-    weights: NDArray[np.float32]
-    """A column for each boolean label, then one for each aspect."""
-    intercepts: NDArray[np.float32]
+    network: Network
+    wording: Wording
+    offsets: NDArray[np.float32]
 
     def label(self, comments: Sequence[str]) -> list[Labels]:
-        if not comments:
-            return []
-        scores = self._scores(comments)
-        scores[[not any(map(str.isalpha, comment)) for comment in comments]] = -np.inf
-        labels = []
-        for row in scores:
-            found = dict(zip(BOOLEAN_LABELS, (bool(score > 0) for score in row), strict=False))
-            aspect = self.aspects[row[len(BOOLEAN_LABELS) :].argmax()]
-            # By definition a problem or a suggestion is criticism, and the labels must agree.
-            found["suggestion"] &= found["criticism"]
-            found["problem"] &= found["criticism"]
-            labels.append(Labels(aspect if np.isfinite(row[0]) else "none", **found))
-        return labels
+        faults = {comment: why_unreadable(comment[:_MOST_CHARACTERS]) for comment in comments}
+        found = {comment: Labels(fault) for comment, fault in faults.items() if fault}
+        if readable := [comment for comment in faults if comment not in found]:
+            for comment, scores, is_cut in zip(readable, *self.scores(readable), strict=True):
+                found[comment] = _decide(scores, "truncated" if is_cut else "labelled")
+        return [found[comment] for comment in comments]
 
-    def probabilities(self, comments: Sequence[str]) -> NDArray[np.float32]:
-        """A column for each boolean label."""
-        found: NDArray[np.float32] = expit(self._scores(comments)[:, : len(BOOLEAN_LABELS)])
-        return found
-
-    def _scores(self, comments: Sequence[str]) -> NDArray[np.float32]:
-        features = comment_features(comments, self.tf_idf)
-        scores: NDArray[np.float32] = features @ self.weights + self.intercepts
-        return scores
+    def scores(self, comments: Sequence[str]) -> tuple[NDArray[np.float32], list[bool]]:
+        """Above zero is yes. Also tells which comments were too long to be read whole."""
+        texts = [clean(one[:_MOST_CHARACTERS], self.network.architecture) for one in comments]
+        inputs = self.network.read(texts)
+        are_cut = [
+            len(read.token_ids) == MOST_TOKENS or len(comment) > _MOST_CHARACTERS
+            for comment, read in zip(comments, inputs, strict=True)
+        ]
+        scores = self.network.scores(inputs) + self.wording.scores(texts) / 2 + self.offsets
+        return scores, are_cut
 
     def to_bytes(self) -> bytes:
-        arrays: Arrays = {"weights": self.weights.astype(np.float16), "intercepts": self.intercepts}
-        return pack({"aspects": self.aspects}, {**arrays, **vars(self.tf_idf)})
+        architecture = self.network.architecture
+        base = weights_fingerprint(architecture.encoder)
+        settings = {"architecture": asdict(architecture), "base": base}
+        arrays = {"offsets": self.offsets, **self.wording.to_arrays(), **self.network.learnt()}
+        return pack(settings, arrays)
 
     @classmethod
-    def from_bytes(cls, weights: bytes) -> "Labeller":
+    def from_bytes(
+        cls, weights: bytes, device: DeviceChoice = "auto", copies: Iterable[str] = ()
+    ) -> "Labeller":
+        """`copies` are models at hand. One with the adapter's base weights saves a download."""
         settings, arrays = unpack(weights)
-        tf_idf = TfIdf(arrays["columns"], arrays["idf"])
-        matrix = arrays["weights"].astype(np.float32)
-        return cls(tf_idf, settings["aspects"], matrix, arrays["intercepts"])
+        architecture = Architecture(**settings["architecture"])
+        for encoder in (*copies, architecture.encoder):
+            if weights_fingerprint(encoder) == settings["base"]:
+                network = Network(replace(architecture, encoder=encoder), device)
+                network.restore(arrays)
+                return cls(network, Wording.from_arrays(arrays), arrays["offsets"])
+        raise InputError(
+            f"The comment labeller was tuned on other weights than {architecture.encoder} has "
+            "now; set `encoder` to a folder with the earlier ones, or run `train comments`."
+        )
+
+
+def _decide(scores: NDArray[np.float32], status: Status) -> Labels:
+    found = {name: bool(score > 0) for name, score in zip(BOOLEAN_LABELS, scores, strict=False)}
+    # By definition a problem or a suggestion is criticism, and the labels must agree.
+    found["suggestion"] &= found["criticism"]
+    found["problem"] &= found["criticism"]
+    return Labels(status, ASPECTS[scores[len(BOOLEAN_LABELS) :].argmax()], **found)

@@ -1,87 +1,74 @@
-"""Fits the comment labeller, and scores it beside simple baselines."""
+"""Makes a labeller from the labelled sets, and scores it."""
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from scipy.special import expit
 
-from reviewagg.comments.corpora import Example
-from reviewagg.comments.labeller import (
-    BOOLEAN_LABELS,
-    Labeller,
-    comment_counts,
-    comment_features,
-    has_locating_pattern,
-)
+from reviewagg.comments.baseline import baseline_labels
+from reviewagg.comments.cleaning import cleaned
+from reviewagg.comments.corpora import Example, in_split
+from reviewagg.comments.labeller import Labeller
+from reviewagg.comments.labels import ALL_LABELS, BOOLEAN_LABELS
+from reviewagg.comments.recipe import Architecture, Schedule
+from reviewagg.comments.rollup import FEWEST_CRITICISMS
+from reviewagg.comments.scoring import score_labels, score_low_reviewers
+from reviewagg.comments.thresholds import best_offsets
+from reviewagg.comments.tuning import tune
+from reviewagg.comments.wording import Wording
 from reviewagg.errors import InputError
-from reviewagg.nlp.measures import Split, log_likelihoods
-from reviewagg.nlp.ngrams import TfIdf
+from reviewagg.nlp.devices import DeviceChoice
+from reviewagg.nlp.encoder import Encoder
+from reviewagg.nlp.measures import log_likelihoods
 from reviewagg.records import Json
 
-_INVERSE_PENALTY = 3
-_SCORED = (
-    *(("DISAPERE", name) for name in ("criticism", "suggestion", "problem", "positive_tone")),
-    *(("DISAPERE", "aspect"), ("F1000RD", "localized"), ("RevUtil", "localized")),
-)
+
+def fit_labeller(
+    examples: Sequence[Example],
+    architecture: Architecture,
+    schedule: Schedule,
+    device: DeviceChoice = "auto",
+    checkpoint: Path | None = None,
+) -> Labeller:
+    training = cleaned(in_split(examples, "train"), architecture)
+    for label in ALL_LABELS:
+        if len({example.labels[label] for example in training if label in example.labels}) < 2:
+            raise InputError(f"The examples have too few classes of `{label}`; add labelled data.")
+    network = tune(architecture, training, schedule, device, checkpoint)
+    no_offsets = np.zeros(network.heads.out_features, np.float32)
+    fitted = Labeller(network, Wording.fit(training), no_offsets)
+    stored = Labeller.from_bytes(fitted.to_bytes(), device)  # At the precision that is stored.
+    held_out = in_split(examples, "validation")
+    scores, _ = stored.scores([example.text for example in held_out])
+    return replace(stored, offsets=best_offsets(held_out, scores))
 
 
-def fit_labeller(examples: Sequence[Example]) -> Labeller:
-    training = [example for example in examples if example.split == "train"]
-    texts = [example.text for example in training]
-    tf_idf = TfIdf.fit(comment_counts(texts), fewest_texts=2, most_terms=30_000)
-    features = comment_features(texts, tf_idf)
-    heads = [_fit_head(features, training, name) for name in (*BOOLEAN_LABELS, "aspect")]
-    fitted = Labeller(
-        tf_idf,
-        aspects=heads[-1].classes_.tolist(),
-        weights=np.concatenate([head.coef_ for head in heads]).T,
-        intercepts=np.concatenate([head.intercept_ for head in heads]).astype(np.float32),
-    )
-    return Labeller.from_bytes(fitted.to_bytes())  # Scored at the precision that is stored.
-
-
-def _fit_head(features: csr_matrix, examples: Sequence[Example], name: str) -> LogisticRegression:
-    rows = [row for row, example in enumerate(examples) if name in example.labels]
-    truth = [examples[row].labels[name] for row in rows]
-    if len(set(truth)) < (3 if name == "aspect" else 2):
-        raise InputError(f"The examples have too few classes of `{name}`; add labelled data.")
-    head = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
-    return head.fit(features[rows], truth)
-
-
-def score_labeller(labeller: Labeller, examples: Sequence[Example], split: Split) -> list[Json]:
-    """Macro-F1. The baseline is the commonest answer, or for `localized` the patterns alone."""
-    rows = []
-    for corpus, name in _SCORED:
-        labelled = [e for e in examples if e.corpus == corpus and name in e.labels]
-        scored = [example for example in labelled if example.split == split]
-        truth = [example.labels[name] for example in scored]
-        predicted = [getattr(found, name) for found in labeller.label([e.text for e in scored])]
-        commonest = Counter(e.labels[name] for e in labelled if e.split == "train").most_common(1)
-        baseline = [
-            has_locating_pattern(example.text) if name == "localized" else commonest[0][0]
-            for example in scored
-        ]
-        rows.append(
-            {
-                "label": name,
-                "corpus": corpus,
-                "comments": len(scored),
-                "macro_f1": round(f1_score(truth, predicted, average="macro"), 3),
-                "baseline": round(f1_score(truth, baseline, average="macro"), 3),
-            }
-        )
-    return rows
+def score_labeller(
+    labeller: Labeller, examples: Sequence[Example], frozen: Encoder
+) -> dict[str, list[Json]]:
+    """On the test splits: each label beside the baseline, and the finding of low reviewers."""
+    test = in_split(examples, "test")
+    texts = [example.text for example in test]
+    found = [vars(labels) for labels in labeller.label(texts)]
+    baseline = baseline_labels(in_split(examples, "train"), texts, frozen)
+    rows = [row for row, example in enumerate(test) if example.corpus == "F1000RD"]
+    low_reviewers = [
+        {"method": method, "fewest_criticisms": fewest}
+        | score_low_reviewers([test[row] for row in rows], [labels[row] for row in rows], fewest)
+        for method, labels in (("labeller", found), ("baseline", baseline))
+        for fewest in (1, FEWEST_CRITICISMS)
+    ]
+    return {"labels": score_labels(test, found, baseline), "low_reviewers": low_reviewers}
 
 
 def validation_fit(labeller: Labeller, examples: Sequence[Example]) -> NDArray[np.float64]:
     """Each validation comment's mean log-likelihood over its known boolean labels."""
-    held_out = [example for example in examples if example.split == "validation"]
+    held_out = in_split(examples, "validation")
     truth = np.array([[e.labels.get(name, np.nan) for name in BOOLEAN_LABELS] for e in held_out])
-    fits = log_likelihoods(labeller.probabilities([e.text for e in held_out]), truth == 1)
+    scores, _ = labeller.scores([example.text for example in held_out])
+    fits = log_likelihoods(expit(scores[:, : len(BOOLEAN_LABELS)]), truth == 1)
     means: NDArray[np.float64] = fits.mean(axis=1, where=~np.isnan(truth))
     return means

@@ -18,9 +18,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from reviewagg.decision.cases import Case, DecidedVenue, Signals, Vectors
 from reviewagg.decision.training import Recipe
-from reviewagg.decision.word_vectors import WordVectors
 from reviewagg.errors import InputError
 from reviewagg.nlp.packing import Arrays
+from reviewagg.nlp.word_vectors import WordVectors
 from reviewagg.records import Json, Paper
 
 Embedding = Literal["bert", "word2vec", "fasttext"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +16,25 @@ from reviewagg.nlp.profiles import EncoderSpec
 from reviewagg.nlp.weights import model_folder
 
 # A CPU is fastest while a batch fits its cache; a GPU wants large ones.
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
+TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
+
+
+def load_bert(name: str) -> tuple[Any, Any]:
+    """Its tokenizer, and the model."""
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    folder = model_folder(name)
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+    except Exception as error:  # Each file format has its own errors.
+        raise InputError(
+            f"Cannot load model {name!r} ({first_line(error)}); "
+            f"replace the files in {folder} or name another `encoder`."
+        ) from error
+    if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
+        raise InputError(f"Model {name!r} is not a BERT; name another `encoder`.")
+    return tokenizer, model
 
 
 @dataclass(frozen=True)
@@ -31,19 +50,7 @@ class Encoder:
     def __init__(self, spec: EncoderSpec, device: DeviceChoice = "auto") -> None:
         self.spec = spec
         self.device = choose_device(device)
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        folder = model_folder(spec.model)
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-            model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
-        except Exception as error:  # Each file format has its own errors.
-            raise InputError(
-                f"Cannot load model {spec.model!r} ({first_line(error)}); "
-                f"replace the files in {folder} or name another `encoder`."
-            ) from error
-        if self._tokenizer.cls_token_id is None or self._tokenizer.sep_token_id is None:
-            raise InputError(f"Model {spec.model!r} is not a BERT; name another `encoder`.")
+        self._tokenizer, model = load_bert(spec.model)
         self._model = model.to(self.device).eval()
 
     def encode(self, texts: Sequence[str], limits: Sequence[int | None] = ()) -> list[Encoded]:
@@ -58,7 +65,7 @@ class Encoder:
         sums = np.zeros((len(texts), self._model.config.hidden_size * self.spec.layers))
         counts = np.zeros(len(texts))
         while chunks:
-            size = max(1, _TOKENS_PER_BATCH[self.device] // len(chunks[0][1]))
+            size = max(1, TOKENS_PER_BATCH[self.device] // len(chunks[0][1]))
             owners, batch = zip(*chunks[:size], strict=True)
             del chunks[:size]
             np.add.at(sums, list(owners), self._token_sums(batch))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from reviewagg.comments.corpora import Example
+from reviewagg.comments.recipe import Architecture
 from reviewagg.decision.cases import DecidedVenue
 from reviewagg.decision.published import Cell
 from reviewagg.records import Json
@@ -78,13 +79,20 @@ venues' chairs decided, with their biases, and not a paper's merit. It reads Eng
 """
 
 
-def comments_card(learnt: Sequence[Example], scores: Sequence[Json]) -> str:
+def comments_card(
+    learnt: Sequence[Example], architecture: Architecture, epochs: int, scores: Json
+) -> str:
     counts = Counter(example.corpus for example in learnt)
     data = [{"set": n, "comments": counts[n], "source": s} for n, s in _LABELLED_SETS.items()]
+    command = ["reviewagg", "train", "comments", "--encoder", architecture.encoder]
+    command += ["--epochs", str(epochs)]
+    command += ["--remove-urls"] * architecture.remove_urls
+    command += ["--correct-spelling"] * architecture.correct_spelling
     return f"""# Comment labeller
 
-A class-weighted logistic regression for each label, on hashed words and word pairs and on patterns
-such as "Table 2".
+A LoRA adapter of rank {architecture.rank} on `{architecture.encoder}`, shared by a linear head for
+each label. The heads also see which kinds of anchor a comment has. Half the scores of logistic
+regression on hashed words and word pairs are added. Thresholds are set on the validation splits.
 
 ## Data
 
@@ -96,19 +104,55 @@ ReAct), less the sentences that also occur in a held-out split.
 
 ## Scores
 
-Macro-F1 on the test splits. The baseline is the commonest answer; for `localized`, patterns for
-numbered pointers, quotations and section names.
+On the test splits, with 95% intervals from resampling reviews. `wrong` is the share of wrong
+answers. The baseline is the macro-F1 of logistic regression on TF-IDF, frozen all-MiniLM-L6-v2
+vectors and whether there is an anchor.
+
+{markdown_table(scores["labels"])}
+
+Finding the `low` reviewers among F1000RD's test reviews, counting sentences:
+
+{markdown_table(scores["low_reviewers"])}
+
+## Limits
+
+It reads English, and the first 256 tokens of a comment. The data comes from computer science and
+the life sciences. F1000RD calls a sentence localized for a pointer or a quotation, RevUtil also for
+a unique name; one head learns both.
+
+## Rebuild
+
+```sh
+{shlex.join(command)} {_BUNDLE_OPTION}
+```
+"""
+
+
+def cascade_card(sentences: int, scores: Sequence[Json], *, parsed: bool) -> str:
+    return f"""# Localization cascade
+
+Two decision trees and a lexicon of word pairs. It was fitted
+{"with" if parsed else "without"} a dependency parser.
+
+## Data
+
+The {sentences:,} sentences of F1000RD's training split, and their papers
+({_LABELLED_SETS["F1000RD"]}). People labelled them, and the credit is the set's authors'.
+
+## Scores
+
+On its test split, beside always giving the majority's answer.
 
 {markdown_table(scores)}
 
 ## Limits
 
-It reads English, one sentence at a time, so it misses a pointer that stands in the sentence before.
-The data comes from computer science and the life sciences.
+The lexicon is of the life sciences. Without the paper's text, the topic and window features are
+zero, and the scores above do not hold.
 
 ## Rebuild
 
 ```sh
-reviewagg train comments {_BUNDLE_OPTION}
+reviewagg train cascade {_BUNDLE_OPTION}
 ```
 """

@@ -1,45 +1,74 @@
-"""`comments`: labels for each sentence of each review."""
+"""`comments`: each review's points, with their labels."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
-from reviewagg.comments.labeller import BOOLEAN_LABELS, Labeller
-from reviewagg.nlp.sentences import split_sentences
+from reviewagg.comments import points, rollup
+from reviewagg.comments.context import Sentence
+from reviewagg.comments.duplicates import sketch
+from reviewagg.comments.units import split_review
 from reviewagg.pipeline import models
 from reviewagg.pipeline.mechanism import Step, papers_of, review_of
 from reviewagg.pipeline.run import Run
-from reviewagg.records import Json
+from reviewagg.records import Json, Review, TrainedModel
 from reviewagg.store.results import Result, Subject
+
+if TYPE_CHECKING:
+    from reviewagg.comments.labeller import Labeller
 
 
 def steps(run: Run) -> Iterator[Step]:
     yield comments_step(run)
 
 
+def load_labeller(run: Run, trained: TrainedModel) -> "Labeller":
+    from reviewagg.comments.labeller import (
+        Labeller,  # Slow to import, and a quiet night needs none.
+    )
+
+    copies = filter(None, (run.venue_settings.encoder, run.settings.encoder))
+    return Labeller.from_bytes(trained.weights, run.settings.device, copies)
+
+
 def comments_step(run: Run) -> Step:
     trained = models.in_use(run.database, "comments")
-    labeller = Labeller.from_bytes(trained.weights)
+    labeller = cache(lambda: load_labeller(run, trained))
 
     def compute(subjects: Sequence[Subject]) -> list[Result]:
         reviews = list(map(review_of, papers_of(run, subjects), subjects))
-        sentences = [split_sentences(review.text) for review in reviews]
-        labels = iter(labeller.label([sentence.text for some in sentences for sentence in some]))
-        results = []
-        for review, some in zip(reviews, sentences, strict=True):
-            comments = [
-                {"position": position, "text": s.text, "start_offset": s.start, "end_offset": s.end}
-                | vars(next(labels))
-                for position, s in enumerate(some, 1)
-            ]
-            value = {"review_id": review.review_id, "comments": comments}
-            results.append(Result(value | {"counts": _counts(comments)}))
-        return results
+        units = list(map(split_review, reviews))
+        labels = iter(labeller().label([unit.text for some in units for unit in some]))
+        return [
+            _result(review, points.group_points(some, [next(labels) for _ in some]))
+            for review, some in zip(reviews, units, strict=True)
+        ]
 
-    return Step("comments", ("review",), trained.version, compute)
+    version = f"{trained.version}+{points.VERSION}"
+    return Step("comments", ("review",), version, compute, batch_size=64)
 
 
-def _counts(comments: Sequence[Json]) -> dict[str, int]:
-    """Kept beside the sentences, so that a roll-up need not read a venue's whole text."""
-    counts = Counter(name for comment in comments for name in BOOLEAN_LABELS if comment[name])
-    counts["localized_criticism"] = sum(c["criticism"] and c["localized"] for c in comments)
-    return {"sentences": len(comments), **counts}
+def _result(review: Review, found: Sequence[Sequence[Sentence]]) -> Result:
+    comments = [_comment(review, position, point) for position, point in enumerate(found, 1)]
+    own_words = " ".join(s.unit.text for point in found for s in point if not s.unit.is_quoted)
+    # Kept beside the comments, so that a roll-up need not read a venue's whole text.
+    summary = {
+        "counts": rollup.count_comments(comments, len(own_words.split())),
+        "sketch": sketch(own_words),
+    }
+    return Result({"review_id": review.review_id, "comments": comments, "summary": summary})
+
+
+def _comment(review: Review, position: int, point: Sequence[Sentence]) -> Json:
+    first, last = point[0].unit, point[-1].unit
+    return vars(points.labels_of(point)) | {
+        "position": position,
+        "text": review.text[first.start : last.end],
+        "start_offset": first.start,
+        "end_offset": last.end,
+        "section": first.section,
+        "after_rebuttal": first.after_rebuttal,
+        "sentences": [
+            vars(s.labels) | {"start_offset": s.unit.start, "end_offset": s.unit.end} for s in point
+        ],
+    }

@@ -1,11 +1,9 @@
-"""Runs the evaluations on stored venues, and keeps their findings."""
+"""Runs the decision evaluations on stored venues, and keeps their findings."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from reviewagg.comments.corpora import read_examples
-from reviewagg.comments.labeller import BOOLEAN_LABELS, Labeller
-from reviewagg.comments.training import score_labeller
+from reviewagg.comments.labels import BOOLEAN_LABELS
 from reviewagg.decision.ablation import Evidence, run_ablation
 from reviewagg.decision.cases import Case, DecidedVenue
 from reviewagg.decision.evaluation import Finding, on_later_venue, within_venue
@@ -15,12 +13,10 @@ from reviewagg.decision.training import check_trainable
 from reviewagg.errors import InputError
 from reviewagg.nlp.measures import split_of
 from reviewagg.nlp.profiles import Profile
-from reviewagg.pipeline import models
 from reviewagg.pipeline.comments import comments_step
 from reviewagg.pipeline.decided import decided_venue, for_venue, with_vectors
 from reviewagg.pipeline.run import Run
 from reviewagg.pipeline.stages import run_stage
-from reviewagg.pipeline.training import corpora_folder
 from reviewagg.store import core, registry
 from reviewagg.store.results import review_subject
 
@@ -71,17 +67,6 @@ def ablation(
     return _kept(run, "decision-ablation", found)
 
 
-def evaluate_comments(run: Run) -> list[Finding]:
-    model = models.in_use(run.database, "comments")
-    examples = read_examples(corpora_folder(run))
-    rows = score_labeller(Labeller.from_bytes(model.weights), examples, "test")
-    findings = (
-        Finding({"label": r.pop("label"), "corpus": r.pop("corpus"), "model": model.version}, r)
-        for r in rows
-    )
-    return _kept(run, "comments", findings)
-
-
 def _venues(run: Run, names: Sequence[str], profile: Profile | None) -> list[DecidedVenue]:
     """With no profile, without vectors."""
     if len(set(names)) < len(names):
@@ -98,13 +83,13 @@ def _venues(run: Run, names: Sequence[str], profile: Profile | None) -> list[Dec
 def _evidence(run: Run, venue: DecidedVenue) -> Iterator[tuple[Case, Evidence]]:
     run = for_venue(run, venue.name)
     run_stage(run, "comments")
-    labelled = comments_step(run).results(run).read(part="counts")
+    labelled = comments_step(run).results(run).read(part="summary")
     replies = core.reviewer_replies(run.database, venue.name)
     for case in venue.decided:
         counts: Counter[str] = Counter()
         for review in case.paper.reviews:
-            counts.update(labelled[review_subject(review)].value)
-        shares = {name: counts[name] / max(counts["sentences"], 1) for name in BOOLEAN_LABELS}
+            counts.update((labelled[review_subject(review)].value or {}).get("counts"))
+        shares = {name: counts[name] / max(counts["comments"], 1) for name in BOOLEAN_LABELS}
         reviewed_at = {review.reviewer: review.created_at for review in case.paper.reviews}
         later_words = [
             reply.text

@@ -100,4 +100,8 @@ def papers_of(run: Run, subjects: Sequence[Subject]) -> list[Paper]:
 
 
 def review_of(paper: Paper, subject: Subject) -> Review:
-    return next(review for review in paper.reviews if review_subject(review) == subject.subject)
+    return next(
+        review
+        for review in paper.reviews
+        if review_subject(review, subject.kind) == subject.subject
+    )

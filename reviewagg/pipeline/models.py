@@ -10,7 +10,7 @@ from reviewagg.shipped import PACKAGE
 from reviewagg.store import registry
 from reviewagg.store.database import Database
 
-TASKS = ("decision-fast", "decision-paper", "comments")
+TASKS = ("decision-fast", "decision-paper", "comments", "cascade")
 BUNDLE = PACKAGE / "models"
 
 

@@ -1,17 +1,18 @@
-"""`report`: an index, a page per paper and a page on reviewers."""
+"""`report`: an index, a page per paper, a ranking of reviewers and a page for each."""
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from reviewagg.pipeline.run import Run
-from reviewagg.reports import folder, pages
+from reviewagg.records import Json
+from reviewagg.reports import folder, pages, reviewers
 from reviewagg.sample import SAMPLE_VENUE
 from reviewagg.store import venues, views
 from reviewagg.store.runs import StageRun
 
-_PAPERS_PER_QUERY = 500
+_PAGES_PER_QUERY = 500
 
 
 def nightly_folder(home: Path, venue: str) -> Path:
@@ -46,14 +47,29 @@ def _files(run: Run, *, shows_predictions: bool) -> Iterator[tuple[str, str]]:
         papers = [pages.without_predictions(paper) for paper in papers]
 
     yield from ((name, pages.asset(name)) for name in pages.ASSETS)
-    for start in range(0, len(papers), _PAPERS_PER_QUERY):
+    for start in range(0, len(papers), _PAGES_PER_QUERY):
         run.progress("report", start, len(papers))
-        some = {paper["paper_id"]: paper for paper in papers[start : start + _PAPERS_PER_QUERY]}
+        some = {paper["paper_id"]: paper for paper in papers[start : start + _PAGES_PER_QUERY]}
         for paper_id, parts in views.page_parts(database, run.venue, some).items():
             yield pages.page_name(paper_id), pages.paper_page(heading, some[paper_id], parts)
     run.progress("report", len(papers), len(papers))
 
-    reviewers = views.rows_of(database, "reviewer_localization", run.venue)
-    leniency = views.rows_of(database, "reviewer_leniency", run.venue)
-    yield "reviewers.html", pages.reviewers_page(heading, reviewers, leniency)
+    yield from _reviewer_files(run, heading, {paper["paper_id"]: paper for paper in papers})
     yield "index.html", pages.index_page(heading, papers, run.run_id)
+
+
+def _reviewer_files(
+    run: Run, heading: pages.Heading, papers: Mapping[str, Json]
+) -> Iterator[tuple[str, str]]:
+    rows, leniency, duplicates = (
+        views.rows_of(run.database, view, run.venue)
+        for view in ("reviewer_localization", "reviewer_leniency", "duplicate_reviews")
+    )
+    rows.sort(key=lambda row: row["reviewer"])
+    for start in range(0, len(rows), _PAGES_PER_QUERY):
+        some = {row["reviewer"]: row for row in rows[start : start + _PAGES_PER_QUERY]}
+        for name, criticisms in views.criticisms(run.database, run.venue, some).items():
+            some[name]["examples"] = reviewers.examples(criticisms)
+            page = reviewers.own_page(heading, some[name], criticisms, papers)
+            yield pages.page_name(name, "reviewers"), page
+    yield "reviewers.html", reviewers.staff_page(heading, rows, leniency, duplicates, papers)

@@ -1,37 +1,24 @@
-"""Fits candidates, and promotes one only when it beats the model in use on held-out data."""
+"""Fits a decision model on stored venues."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from reviewagg.comments.corpora import read_examples
-from reviewagg.comments.labeller import Labeller
-from reviewagg.comments.training import fit_labeller, score_labeller, validation_fit
 from reviewagg.decision.cases import Case, DecidedVenue
 from reviewagg.decision.evaluation import predict_decided, probability_scores
 from reviewagg.decision.model import DecisionModel
 from reviewagg.decision.published import Cell, cell_recipe
 from reviewagg.decision.training import Recipe, check_trainable, fit_model
-from reviewagg.errors import InputError
-from reviewagg.nlp.measures import Gain, log_likelihoods, paired_gain, split_of
+from reviewagg.nlp.measures import log_likelihoods, paired_gain, split_of
 from reviewagg.nlp.profiles import Profile
 from reviewagg.pipeline import cards, models
+from reviewagg.pipeline.contest import FEWEST_HELD_OUT, Trained, bundled, contest, data_hash
 from reviewagg.pipeline.decided import decided_venue, for_venue, with_vectors
 from reviewagg.pipeline.run import Run
 from reviewagg.records import TrainedModel
-from reviewagg.store import registry, venues
-
-_FEWEST_HELD_OUT = 30
-
-
-@dataclass(frozen=True)
-class Trained:
-    model: TrainedModel
-    outcome: str
-    """What became of it, and why."""
+from reviewagg.store import venues
 
 
 def train_decision(
@@ -60,7 +47,7 @@ def train_decision(
     candidate = TrainedModel(
         f"decision-{profile}",
         fitted.model.to_bytes(),
-        _data_hash(learnt),
+        data_hash(learnt),
         scores,
         cards.decision_card(
             training, profile, encoder.model, cell, scores, is_bundled=bool(bundle)
@@ -68,7 +55,7 @@ def train_decision(
         tuple(paper.key for paper, _ in learnt),
     )
     if bundle:
-        return _bundled(candidate, bundle)
+        return bundled(candidate, bundle)
 
     incumbent = models.in_use(run.database, candidate.task)
     seen = {*incumbent.paper_keys, *candidate.paper_keys}
@@ -77,34 +64,8 @@ def train_decision(
         for venue in _split(decided, held_out=True)
     ]
     fits = [_fit_on(model, unseen, encoder.version) for model in (candidate, incumbent)]
-    gain = paired_gain(*fits) if len(fits[0]) >= _FEWEST_HELD_OUT else None
-    return _contest(run, candidate, incumbent, gain, f"{len(fits[0])} held-out papers")
-
-
-def train_comments(run: Run, *, bundle: Path | None = None) -> Trained:
-    examples = read_examples(corpora_folder(run))
-    labeller = fit_labeller(examples)
-    scores = score_labeller(labeller, examples, "test")
-    learnt = [example for example in examples if example.split == "train"]
-    card = cards.comments_card(learnt, scores)
-    candidate = TrainedModel(
-        "comments", labeller.to_bytes(), _data_hash(learnt), {"test": scores}, card
-    )
-    if bundle:
-        return _bundled(candidate, bundle)
-    incumbent = models.in_use(run.database, "comments")
-    ours, theirs = (
-        validation_fit(Labeller.from_bytes(m.weights), examples) for m in (candidate, incumbent)
-    )
-    return _contest(
-        run, candidate, incumbent, paired_gain(ours, theirs), f"{len(ours)} held-out comments"
-    )
-
-
-def corpora_folder(run: Run) -> Path:
-    if run.settings.corpora is None:
-        raise InputError("This needs the labelled corpora; set REVIEWAGG_CORPORA to their folder.")
-    return run.settings.corpora
+    gain = paired_gain(*fits) if len(fits[0]) >= FEWEST_HELD_OUT else None
+    return contest(run, candidate, incumbent, gain, f"{len(fits[0])} held-out papers")
 
 
 def _split(decided: Sequence[DecidedVenue], *, held_out: bool) -> list[DecidedVenue]:
@@ -123,33 +84,3 @@ def _fit_on(
     predictions = [p for venue in held_out if venue.decided for p in predict_decided(model, venue)]
     probabilities = np.array([prediction.accept_probability for prediction in predictions])
     return log_likelihoods(probabilities, np.concatenate([venue.truth for venue in held_out]))
-
-
-def _contest(
-    run: Run, candidate: TrainedModel, incumbent: TrainedModel, gain: Gain | None, tested_on: str
-) -> Trained:
-    wins = gain is not None and gain.low > 0
-    if gain is None:
-        reason = (
-            f"it takes {_FEWEST_HELD_OUT} that neither model has seen, and there are {tested_on}"
-        )
-    else:
-        reason = f"against {incumbent.version} on {tested_on}, its gain in log loss is {gain:.3f}"
-    candidate = replace(candidate, scores=candidate.scores | {"contest": reason})
-    with run.database.transaction():
-        registry.add(run.database, candidate, "trained")
-        if wins:
-            models.promote(run.database, candidate.version, reason)
-    return Trained(candidate, f"{'Promoted' if wins else 'Stored, not promoted'}: {reason}.")
-
-
-def _bundled(model: TrainedModel, folder: Path) -> Trained:
-    models.write_bundle(model, folder)
-    return Trained(model, f"Written to {folder}.")
-
-
-def _data_hash(examples: Iterable[object]) -> str:
-    digest = hashlib.sha256()
-    for example in examples:
-        digest.update(repr(example).encode())
-    return digest.hexdigest()[:16]

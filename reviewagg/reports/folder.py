@@ -39,8 +39,8 @@ def write_files(folder: Path, files: Iterable[tuple[str, str]], state: str) -> i
             for number, name in enumerate(changed):
                 (folder / name).parent.mkdir(exist_ok=True)
                 Path(unfinished, str(number)).replace(folder / name)
-            for page in folder.glob("papers/*.html"):
-                if (name := f"papers/{page.name}") in earlier and name not in hashes:
+            for page in folder.glob("*/*.html"):
+                if (name := f"{page.parent.name}/{page.name}") in earlier and name not in hashes:
                     page.unlink()
             Path(unfinished, _MANIFEST).replace(folder / _MANIFEST)
     except OSError as error:

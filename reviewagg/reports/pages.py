@@ -25,10 +25,10 @@ class Heading:
     is_invented: bool
 
 
-def page_name(paper_id: str) -> str:
+def page_name(name: str, folder: str = "papers") -> str:
     """Safe on any file system, also where ids differ only by case."""
-    readable = re.sub(r"[^A-Za-z0-9]", "", paper_id)[:40]
-    return f"papers/{readable}-{hashlib.sha256(paper_id.encode()).hexdigest()[:8]}.html"
+    readable = re.sub(r"[^A-Za-z0-9]", "", name)[-40:]
+    return f"{folder}/{readable}-{hashlib.sha256(name.encode()).hexdigest()[:8]}.html"
 
 
 def _percent(probability: float) -> str:
@@ -53,18 +53,19 @@ def _highlighted(section: Json, comments: Sequence[Json]) -> Iterator[tuple[str,
     yield text[position:], None
 
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("reviewagg.reports"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {
+TEMPLATES.filters |= {
     "page_name": page_name,
     "percent": _percent,
     "words": _words,
     "highlighted": _highlighted,
+    "share": lambda share: "" if share is None else f"{share:.0%}",
     "score": "{:g}".format,
     "count": "{:,}".format,
 }
@@ -82,7 +83,7 @@ def without_predictions(paper: Json) -> Json:
 def index_page(heading: Heading, papers: Sequence[Json], run_id: str) -> str:
     open_papers = [p for p in papers if p["status"] in ("under_review", "decided")]
     predictions = [paper["prediction"] for paper in open_papers if paper["prediction"]]
-    return _TEMPLATES.get_template("index.html").render(
+    return TEMPLATES.get_template("index.html").render(
         heading=heading,
         root="",
         papers=papers,
@@ -94,24 +95,6 @@ def index_page(heading: Heading, papers: Sequence[Json], run_id: str) -> str:
 
 def paper_page(heading: Heading, paper: Json, parts: Json) -> str:
     names = {r["review_id"]: f"Review {n}" for n, r in enumerate(parts["reviews"], 1)}
-    return _TEMPLATES.get_template("paper.html").render(
+    return TEMPLATES.get_template("paper.html").render(
         heading=heading, root="../", paper=paper, review_names=names, **parts
-    )
-
-
-def reviewers_page(heading: Heading, reviewers: Sequence[Json], leniency: Sequence[Json]) -> str:
-    ranked = sorted(
-        reviewers,
-        key=lambda r: (
-            r["band"] == "too_few",
-            r["localized_share"] or 0,
-            -r["criticisms"],
-            r["reviewer"],
-        ),
-    )
-    return _TEMPLATES.get_template("reviewers.html").render(
-        heading=heading,
-        root="",
-        reviewers=ranked,
-        leniency={row["reviewer"]: row for row in leniency},
     )

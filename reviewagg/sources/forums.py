@@ -8,6 +8,7 @@ from datetime import datetime
 from reviewagg.records import (
     Forum,
     Paper,
+    PaperSection,
     Rejected,
     Reply,
     Review,
@@ -64,7 +65,14 @@ class ForumReader:
         )
         roles = self.directory.roles(names, submission.fields.get("authors", ()))
         replies = self._replies(history, submission, names)
-        return Forum(paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held))
+        full_text = tuple(
+            PaperSection(**section)
+            for note in history.current("paper_text")
+            for section in note.fields["sections"]
+        )
+        return Forum(
+            paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held), full_text
+        )
 
     def _open_text(self, note: Note, name: str) -> str:
         is_withheld = name in withheld_fields(note, self.settings)

@@ -9,6 +9,7 @@ from reviewagg.records import Json, RawRecord, storable
 
 Kind = Literal[
     "paper",  # title, abstract, number, track, status (withdrawn or desk_rejected)
+    "paper_text",  # sections (heading and text), references
     "review",  # the form's own fields; `rating` and `confidence` where the source names them
     "reply",  # comment, speaker (author, reviewer, chair or public)
     "decision",  # decision, comment, accepted (a boolean, where the source states it)

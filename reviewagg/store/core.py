@@ -3,11 +3,22 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 
-from reviewagg.records import Forum, Outcome, Paper, Rejected, Reply, Review, Role, Section
+from reviewagg.records import (
+    Forum,
+    Outcome,
+    Paper,
+    PaperSection,
+    Rejected,
+    Reply,
+    Review,
+    Role,
+    Section,
+)
 from reviewagg.store.database import Database
 
 _FORUMS_PER_COPY = 500
@@ -21,7 +32,7 @@ def replace_forums(
 ) -> None:
     """Replaces the rows of these papers, or with None those of the whole venue."""
     chosen = "paper_id IS NOT NULL" if paper_ids is None else "paper_id = ANY(:paper_ids)"
-    for table in ("papers", "review_versions", "replies", "roles", "held"):
+    for table in ("papers", "paper_texts", "review_versions", "replies", "roles", "held"):
         database.execute(
             f"DELETE FROM core.{table} WHERE venue = :venue AND {chosen}",
             venue=venue,
@@ -57,6 +68,15 @@ def _copy_forums(database: Database, venue: str, forums: Sequence[Forum]) -> Non
         (_paper_row(venue, forum.paper, forum.outcome) for forum in forums if forum.paper),
     )
     database.copy(
+        "core.paper_texts",
+        "venue, paper_id, sections, text_hash",
+        (
+            (venue, f.paper_id, list(map(asdict, f.full_text)), text_hash(repr(f.full_text)))
+            for f in forums
+            if f.full_text
+        ),
+    )
+    database.copy(
         "core.review_versions",
         f"venue, {', '.join(_REVIEW_FIELDS)}, text_hash, valid_from, valid_to",
         (
@@ -86,6 +106,7 @@ def _copy_forums(database: Database, venue: str, forums: Sequence[Forum]) -> Non
     )
 
 
+@lru_cache(maxsize=4096)  # A review is hashed for its paper, and again for itself.
 def text_hash(text: str) -> str:
     """Equal to Postgres's md5, which the view of subjects uses for titles and abstracts."""
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
@@ -96,7 +117,8 @@ def _paper_row(venue: str, paper: Paper, outcome: Outcome) -> tuple[object, ...]
     for review in paper.reviews:
         scores = (review.rating, review.rating_normalised, review.confidence)
         others = (review.confidence_normalised, sorted(review.subscores.items()), review.linked)
-        seen_by_models += [review.review_id, review.reviewer, review.text, repr((scores, others))]
+        seen_by_models += [review.review_id, review.reviewer, text_hash(review.text)]
+        seen_by_models.append(repr((scores, others)))
     return (
         *(venue, paper.paper_id, paper.number, paper.title, paper.abstract, paper.track),
         *(outcome.status, outcome.decision, outcome.accepted, outcome.decided_at),
@@ -137,6 +159,18 @@ def papers(
             **values,
         )
     ]
+
+
+def full_texts(
+    database: Database, venue: str, paper_ids: Collection[str]
+) -> dict[str, list[PaperSection]]:
+    rows = database.rows(
+        """SELECT paper_id, sections FROM core.paper_texts
+           WHERE venue = :venue AND paper_id = ANY(:paper_ids)""",
+        venue=venue,
+        paper_ids=list(paper_ids),
+    )
+    return {name: [PaperSection(**section) for section in sections] for name, sections in rows}
 
 
 def acceptances(database: Database, venue: str) -> dict[str, bool]:

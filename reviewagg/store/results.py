@@ -13,7 +13,7 @@ from pgvector import Vector
 from reviewagg.records import Json, Review
 from reviewagg.store.database import Database
 
-SubjectKind = Literal["paper", "title", "abstract", "review", "reviewer"]
+SubjectKind = Literal["paper", "title", "abstract", "review", "review_with_paper", "reviewer"]
 
 
 class Subject(NamedTuple):
@@ -32,9 +32,9 @@ class Result:
     error: str | None = None
 
 
-def review_subject(review: Review) -> str:
+def review_subject(review: Review, kind: SubjectKind = "review") -> str:
     """As the view derived.subjects names it."""
-    return f"review:{review.paper_id}/{review.review_id}"
+    return f"{kind}:{review.paper_id}/{review.review_id}"
 
 
 # Each subject, with the newest row that its present inputs have under this producer.

@@ -12,6 +12,7 @@ _PAGE_PARTS = {
     "reviews": ("analytics.reviews", "created_at, review_id"),
     "sections": ("analytics.review_sections", "position"),
     "comments": ("analytics.comments", "position"),
+    "anchors": ("analytics.anchors", "position"),
     "replies": ("analytics.replies", "created_at, reply_id"),
     "digests": ("analytics.meta_reviews", "kind"),
     "quotations": ("analytics.digest_quotations", "position"),
@@ -67,6 +68,25 @@ def page_parts(database: Database, venue: str, paper_ids: Collection[str]) -> di
         for part, (view, order) in _PAGE_PARTS.items()
     }
     return {name: {part: rows[name] for part, rows in parts.items()} for name in paper_ids}
+
+
+def criticisms(database: Database, venue: str, reviewers: Collection[str]) -> dict[str, list[Json]]:
+    """By reviewer, the comments that their localized share counts."""
+    values = {"venue": venue, "reviewers": list(reviewers)}
+    chosen = "venue = :venue AND reviewer = ANY(:reviewers)"
+    paper_ids = database.value(
+        f"SELECT array_agg(paper_id) FROM core.reviews WHERE {chosen}", **values
+    )
+    found: dict[str, list[Json]] = {reviewer: [] for reviewer in reviewers}
+    for row in database.dicts(
+        f"""SELECT reviewer, paper_id, text, localized, suggestion, aspect FROM analytics.comments
+            WHERE {chosen} AND paper_id = ANY(:paper_ids) AND criticism AND NOT after_rebuttal
+            ORDER BY paper_id, review_id, position""",
+        paper_ids=paper_ids,
+        **values,
+    ):
+        found[row["reviewer"]].append(row)
+    return found
 
 
 def _by_paper(rows: Sequence[Json]) -> dict[str, list[Json]]:

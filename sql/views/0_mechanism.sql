@@ -10,6 +10,11 @@ UNION ALL
 SELECT venue, 'review', 'review:' || paper_id || '/' || review_id, paper_id, text_hash
 FROM core.reviews
 UNION ALL
+SELECT
+    venue, 'review_with_paper', 'review_with_paper:' || paper_id || '/' || review_id, paper_id,
+    reviews.text_hash || coalesce(paper_texts.text_hash, '')
+FROM core.reviews LEFT JOIN core.paper_texts USING (venue, paper_id)
+UNION ALL
 SELECT venue, 'reviewer', reviewer, NULL, md5(string_agg(text_hash, '' ORDER BY text_hash))
 FROM core.reviews GROUP BY venue, reviewer;
 

@@ -109,23 +109,58 @@ SELECT
 FROM derived.digests,
 jsonb_array_elements(value -> 'quotations') WITH ORDINALITY quoted (quotation, position);
 
-CREATE OR REPLACE VIEW analytics.comments AS
+-- Results that quote a review. Stale ones stay in view while the text that they quote does.
+CREATE OR REPLACE VIEW derived.review_results AS
 SELECT
-    result.venue, result.paper_id, review_id, fields.*,
-    run_id, model_version, failed_since OR subject_hash <> text_hash AS stale
+    result.venue, result.paper_id, review_id, reviewer, step, value, run_id, model_version,
+    subject_hash, text_hash, failed_since
 FROM derived.current result
 JOIN core.reviews ON (reviews.venue, reviews.paper_id, reviews.review_id)
-    = (result.venue, result.paper_id, value ->> 'review_id'),
-jsonb_to_recordset(value -> 'comments') AS fields (
-    position integer, text text, aspect text, criticism boolean, localized boolean,
-    suggestion boolean, problem boolean, positive_tone boolean,
-    start_offset integer, end_offset integer
-)
-WHERE step = 'comments' AND (subject_hash = text_hash OR EXISTS (
+    = (result.venue, result.paper_id, value ->> 'review_id')
+WHERE left(subject_hash, 32) = text_hash OR EXISTS (
     SELECT FROM core.review_versions known
     WHERE (known.venue, known.paper_id, known.text_hash)
-        = (result.venue, result.paper_id, subject_hash)
-));
+        = (result.venue, result.paper_id, left(subject_hash, 32))
+);
+
+CREATE OR REPLACE VIEW analytics.comments AS
+SELECT
+    venue, paper_id, review_id, reviewer, fields.*,
+    run_id, model_version, failed_since OR subject_hash <> text_hash AS stale
+FROM derived.review_results,
+jsonb_to_recordset(value -> 'comments') AS fields (
+    position integer, text text, aspect text, criticism boolean, localized boolean,
+    suggestion boolean, problem boolean, positive_tone boolean, status text,
+    section text, after_rebuttal boolean, start_offset integer, end_offset integer
+)
+WHERE step = 'comments';
+
+CREATE OR REPLACE VIEW analytics.comment_sentences AS
+SELECT
+    venue, paper_id, review_id, (comment -> 'position')::integer AS position,
+    substr(
+        comment ->> 'text', start_offset - (comment -> 'start_offset')::integer + 1,
+        end_offset - start_offset
+    ) AS text,
+    fields.*, run_id, model_version, failed_since OR subject_hash <> text_hash AS stale
+FROM derived.review_results,
+jsonb_array_elements(value -> 'comments') comment,
+jsonb_to_recordset(comment -> 'sentences') AS fields (
+    aspect text, criticism boolean, localized boolean, suggestion boolean, problem boolean,
+    positive_tone boolean, status text, start_offset integer, end_offset integer
+)
+WHERE step = 'comments';
+
+CREATE OR REPLACE VIEW analytics.anchors AS
+SELECT
+    venue, paper_id, review_id, fields.*, run_id, model_version,
+    failed_since OR subject_hash <> result.text_hash || coalesce(paper_texts.text_hash, '') AS stale
+FROM derived.review_results result
+LEFT JOIN core.paper_texts USING (venue, paper_id),
+jsonb_to_recordset(value -> 'anchors') AS fields (
+    position integer, kind text, target text, text text, resolution text, found_in text
+)
+WHERE step = 'anchors';
 
 CREATE OR REPLACE VIEW analytics.reviewer_localization AS
 SELECT venue, subject AS reviewer, fields.*, run_id, model_version,
@@ -134,6 +169,20 @@ FROM derived.current result
 JOIN derived.subjects USING (venue, subject),
 jsonb_to_record(value) AS fields (
     criticisms integer, localized integer, localized_share double precision, band text,
-    pooled_share double precision, review_count integer
+    interval_low double precision, interval_high double precision, pooled_share double precision,
+    review_count integer, linked boolean, suggestion_share double precision,
+    positive_share double precision, aspects text[], mean_words double precision,
+    length_ratio double precision, not_english integer, label_errors jsonb
+)
+WHERE step = 'localize' AND kind = 'reviewer';
+
+CREATE OR REPLACE VIEW analytics.duplicate_reviews AS
+SELECT venue, fields.*, subject AS reviewer, run_id, model_version,
+    failed_since OR result.subject_hash <> subjects.subject_hash AS stale
+FROM derived.current result
+JOIN derived.subjects USING (venue, subject),
+jsonb_to_recordset(value -> 'duplicates') AS fields (
+    paper_id text, review_id text, other_paper_id text, other_review_id text,
+    similarity double precision
 )
 WHERE step = 'localize' AND kind = 'reviewer';

@@ -113,3 +113,14 @@ def test_people() -> None:
         ("2", "chair2@example.org"),
     ]
     assert read["person:chair2@example.org"].fields["name"] == "Chair Two"
+
+
+def test_science_parse() -> None:
+    read = Read(EXAMPLES / "science-parse.json")
+    text = read["text:1"]
+    assert (text.kind, text.paper_id) == ("paper_text", "1")
+    assert [section["heading"] for section in text.fields["sections"]] == [
+        "Abstract",
+        "1 Introduction",
+        "2 Experiments",
+    ]

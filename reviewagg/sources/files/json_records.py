@@ -1,4 +1,4 @@
-"""Tells OpenReview's notes from PeerRead's papers among a file's JSON values."""
+"""Tells which format a file's JSON values are in."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from itertools import chain, islice
 from reviewagg.records import RawRecord, Rejected
 from reviewagg.sources.files.json_values import Located
 from reviewagg.sources.files.peerread import PeerRead, looks_like_peerread
+from reviewagg.sources.files.science_parse import looks_like_science_parse, text_records
 from reviewagg.sources.files.values import Item, Understood, Unrecognised
 from reviewagg.sources.openreview.records import looks_like_note, note_records
 
@@ -24,8 +25,9 @@ def json_records(
             break
     else:
         raise Unrecognised(
-            f"{name}: the JSON holds no OpenReview notes (with id, forum and content) and no "
-            "PeerRead papers (with id and reviews); export the notes, or a table of reviews"
+            f"{name}: the JSON holds no OpenReview notes (with id, forum and content), no "
+            "PeerRead papers (with id and reviews) and no science-parse texts (with sections); "
+            "export the notes, or a table of reviews"
         )
     yield Understood(name, found, (detail,))
     for entry in chain(head, entries):
@@ -33,6 +35,8 @@ def json_records(
             yield entry
         elif found == "PeerRead":
             yield from peerread.records(entry[1], entry[0])
+        elif found == "science-parse":
+            yield from text_records(entry[1], entry[0])
         else:
             yield from _openreview_records(entry[1], entry[0])
 
@@ -49,6 +53,8 @@ def _entries(values: Iterable[Located | Rejected]) -> Iterator[Located | Rejecte
 def _format(value: object) -> str | None:
     if looks_like_note(value) or any(map(looks_like_note, _forum_notes(value) or [])):
         return "OpenReview notes"
+    if looks_like_science_parse(value):
+        return "science-parse"
     return "PeerRead" if looks_like_peerread(value) else None
 
 

@@ -117,6 +117,14 @@ CREATE TABLE core.papers (
     PRIMARY KEY (venue, paper_id)
 );
 
+CREATE TABLE core.paper_texts (
+    venue text NOT NULL,
+    paper_id text NOT NULL,
+    sections jsonb NOT NULL,
+    text_hash text NOT NULL,
+    PRIMARY KEY (venue, paper_id)
+);
+
 CREATE TABLE core.review_versions (
     venue text NOT NULL,
     paper_id text NOT NULL,

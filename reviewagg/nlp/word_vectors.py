@@ -1,8 +1,8 @@
-"""Word2Vec and fastText vectors, trained and averaged as the published method does."""
+"""Word2Vec and fastText vectors, trained on reviews and averaged over a text."""
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 Method = Literal["word2vec", "fasttext"]
+Terms = Callable[[str], list[str]]
 DIMENSIONS = 300
 _STOP_WORDS = ENGLISH_STOP_WORDS - {"not"}
 # gensim's two million subword buckets would take gigabytes, for a vocabulary of some 10,000 stems.
@@ -32,23 +33,26 @@ def stems(text: str) -> list[str]:
 class WordVectors:
     rows: dict[str, int]
     matrix: NDArray[np.float32]
+    terms: Terms = stems
 
     def average(self, text: str) -> NDArray[np.float32] | None:
-        known = [self.rows[stem] for stem in stems(text) if stem in self.rows]
+        known = [self.rows[term] for term in self.terms(text) if term in self.rows]
         return self.matrix[known].mean(axis=0) if known else None
 
     @classmethod
-    def train(cls, method: Method, texts: Sequence[str], dimensions: int) -> "WordVectors":
+    def train(
+        cls, method: Method, texts: Sequence[str], dimensions: int, terms: Terms = stems
+    ) -> "WordVectors":
         from gensim.models import FastText, Word2Vec
 
         # One worker and a fixed hash, or no two runs would agree.
         options = {"vector_size": dimensions, "workers": 1, "seed": 0, "hashfxn": _stable_hash}
-        sentences = [stems(text) for text in texts]
+        sentences = [terms(text) for text in texts]
         if method == "word2vec":
             vectors = Word2Vec(sentences, **options).wv
         else:
             vectors = FastText(sentences, bucket=_SUBWORD_BUCKETS, **options).wv
-        return cls(dict(vectors.key_to_index), vectors.vectors)
+        return cls(dict(vectors.key_to_index), vectors.vectors, terms)
 
 
 def _stable_hash(text: str) -> int:

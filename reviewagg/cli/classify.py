@@ -1,0 +1,69 @@
+"""`classify`."""
+
+import io
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reviewagg.cli.common import open_run
+from reviewagg.errors import InputError
+
+_COMMENTS_PER_BATCH = 2000
+
+
+def classify(
+    file: Annotated[Path, typer.Argument(help="A comment on each line; - for standard input.")],
+    cascade: Annotated[
+        bool, typer.Option("--cascade", help="Use the published trees, and show their reasons.")
+    ] = False,
+    paper: Annotated[
+        Path | None, typer.Option(help="For --cascade: the reviewed paper, as plain text.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Where it is not UTF or cp1252.")] = None,
+) -> None:
+    """Label comments. Prints a JSON object for each line."""
+    from reviewagg.pipeline import models
+    from reviewagg.pipeline.comments import load_labeller
+
+    if paper and not cascade:
+        raise InputError("Only the cascade reads the paper; add --cascade, or drop --paper.")
+    comments = [line.strip() for line in io.StringIO(_read(file, encoding))]
+    with open_run() as run:
+        trained = models.in_use(run.database, "cascade" if cascade else "comments")
+    if cascade:
+        _print_cascade(trained.weights, comments, _read(paper, encoding) if paper else "")
+        return
+    labeller = load_labeller(run, trained)
+    for start in range(0, len(comments), _COMMENTS_PER_BATCH):
+        batch = comments[start : start + _COMMENTS_PER_BATCH]
+        for comment, labels in zip(batch, labeller.label(batch), strict=True):
+            print(json.dumps({"text": comment, **vars(labels)}))
+
+
+def _print_cascade(weights: bytes, comments: list[str], paper: str) -> None:
+    from reviewagg.comments.cascade import Cascade
+    from reviewagg.comments.cascade_features import PaperIndex
+
+    cascade, index = Cascade.from_bytes(weights), PaperIndex(paper)
+    order = 0
+    for comment in comments:
+        print(json.dumps({"text": comment, **cascade.label(comment, order, index)}))
+        order += bool(comment)
+
+
+def _read(file: Path, encoding: str | None) -> str:
+    from reviewagg.sources.files.encodings import check_encoding, detect_encoding, whole_text
+
+    if encoding:
+        check_encoding(encoding)
+    try:
+        with open(0 if str(file) == "-" else file, "rb") as stream:  # noqa: PTH123
+            data = stream.read()
+    except OSError as error:
+        raise InputError(f"Cannot read {file} ({error.strerror}); check the path.") from error
+    if data.startswith((b"PK\x03\x04", b"%PDF-", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{file} is not plain text; save it as text, a comment on each line.")
+    detected = detect_encoding(data, encoding)
+    return whole_text(str(file), io.BufferedReader(io.BytesIO(data)), detected, bool(encoding))[0]

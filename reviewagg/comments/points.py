@@ -1,0 +1,78 @@
+"""Groups a review's labelled sentences into points. A point is what we call a comment."""
+
+import re
+from collections.abc import Sequence
+
+from reviewagg.comments.anchors import find_anchors
+from reviewagg.comments.context import LEAD_IN, Sentence, in_context
+from reviewagg.comments.labels import BOOLEAN_LABELS, Labels
+from reviewagg.comments.units import Unit
+
+VERSION = "points-1"
+
+_NEW_POINT = re.compile(
+    r"(?i)\W*(?:also|moreover|furthermore|in addition|additionally|besides|another|next|finally"
+    r"|(?:second|third|fourth|last)(?:ly)?,|overall|in (?:summary|general)|on the other hand)"
+)
+_GOES_ON = re.compile(
+    r"(?i)\W*(?:th(?:is|ese|at|ose)\b(?! (?:paper|work|submission|manuscript|study))|its?\b|they"
+    r"|such|here|for (?:example|instance)|e\.g|i\.e|in (?:particular|other words|fact|that case)"
+    r"|specifically|namely|thus|hence|therefore|so\b|as a result|otherwise|if (?:so|not)|or\b|but"
+    r"|and\b|however|why|please|instead|without th)"
+)
+_WHOLE_PAPER = re.compile(
+    r"(?i)\W*(?:(?:the|this) (?:overall )?(?:paper|work|submission|manuscript|writing|novelty"
+    r"|contributions?|motivation|presentation|experiments|evaluation|idea)\b)"
+)
+_REFERS_BACK = re.compile(r"(?i)(?:\S+ ){0,7}(?:this|that|it)\W*$")
+
+
+def group_points(units: Sequence[Unit], labels: Sequence[Labels]) -> list[list[Sentence]]:
+    points: list[list[Sentence]] = []
+    for sentence in in_context(units, labels):
+        if points and _continues(points[-1], sentence):
+            points[-1].append(sentence)
+        else:
+            points.append([sentence])
+    return points
+
+
+def labels_of(point: Sequence[Sentence]) -> Labels:
+    found = {name: any(getattr(s.labels, name) for s in point) for name in BOOLEAN_LABELS}
+    leading = next((s for s in point if s.stance != "neutral"), point[0])
+    aspects = (s.labels.aspect for s in (leading, *point) if s.labels.aspect != "none")
+    return Labels(leading.labels.status, next(aspects, "none"), **found)
+
+
+def _continues(point: Sequence[Sentence], sentence: Sentence) -> bool:
+    last, text = point[-1], sentence.unit.text
+    if last.unit.block != sentence.unit.block:
+        return _introduces(point, sentence)
+    if _NEW_POINT.match(text):
+        return False
+    stances = {s.stance for s in point} - {"neutral"}
+    if stances and sentence.stance not in (*stances, "neutral"):
+        return False
+    if sentence.unit.in_list or _GOES_ON.match(text) or _REFERS_BACK.match(text):
+        return True
+    places, new_places = _places(point), _places([sentence])
+    if _WHOLE_PAPER.match(text) or (new_places and places and not new_places & places):
+        return False
+    if "critical" not in stances:
+        return sentence.stance == "critical" and bool(places)
+    return bool(places) or sentence.stance == "neutral" or _is_remedy(last, sentence)
+
+
+def _introduces(point: Sequence[Sentence], example: Sentence) -> bool:
+    """A lead-in such as "There are typos:" is not vague when the first of them follows."""
+    last, labels = point[-1].unit, labels_of(point)
+    is_open = labels.criticism and not labels.localized and bool(LEAD_IN.search(last.text))
+    return is_open and last.section == example.unit.section and example.labels.localized
+
+
+def _is_remedy(last: Sentence, sentence: Sentence) -> bool:
+    return last.labels.problem and not last.labels.suggestion and sentence.labels.suggestion
+
+
+def _places(sentences: Sequence[Sentence]) -> set[tuple[str, str]]:
+    return {(a.kind, a.target) for s in sentences for a in find_anchors(s.unit.text)}

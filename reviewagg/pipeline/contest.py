@@ -1,0 +1,51 @@
+"""Promotes a candidate only when it beats the model in use on held-out data."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviewagg.nlp.measures import Gain
+from reviewagg.pipeline import models
+from reviewagg.pipeline.run import Run
+from reviewagg.records import TrainedModel
+from reviewagg.store import registry
+
+FEWEST_HELD_OUT = 30
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: TrainedModel
+    outcome: str
+    """What became of it, and why."""
+
+
+def contest(
+    run: Run, candidate: TrainedModel, incumbent: TrainedModel, gain: Gain | None, tested_on: str
+) -> Trained:
+    wins = gain is not None and gain.low > 0
+    if gain is None:
+        reason = (
+            f"it takes {FEWEST_HELD_OUT} that neither model has seen, and there are {tested_on}"
+        )
+    else:
+        reason = f"against {incumbent.version} on {tested_on}, its gain in log loss is {gain:.3f}"
+    candidate = replace(candidate, scores=candidate.scores | {"contest": reason})
+    with run.database.transaction():
+        registry.add(run.database, candidate, "trained")
+        if wins:
+            models.promote(run.database, candidate.version, reason)
+    return Trained(candidate, f"{'Promoted' if wins else 'Stored, not promoted'}: {reason}.")
+
+
+def bundled(model: TrainedModel, folder: Path) -> Trained:
+    models.write_bundle(model, folder)
+    return Trained(model, f"Written to {folder}.")
+
+
+def data_hash(examples: Iterable[object]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(repr(example).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,42 @@
+"""Reads papers' full texts as science-parse writes them."""
+
+import json
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from reviewagg.records import Json, RawRecord, Rejected
+from reviewagg.sources.notes import Note, as_text
+
+
+def looks_like_science_parse(value: object) -> bool:
+    return isinstance(value, dict) and "sections" in _parsed(value) and "reviews" not in value
+
+
+def text_records(value: object, place: str) -> Iterator[RawRecord | Rejected]:
+    """The paper is named by `forum`, by the PDF's `name`, or by `id`."""
+    entry = value if isinstance(value, dict) else {}
+    name = PurePosixPath(as_text(entry.get("name"))).name.removesuffix(".pdf")
+    paper_id = as_text(entry.get("forum")) or name or as_text(entry.get("id"))
+    parsed = _parsed(entry)
+    sections = parsed.get("sections")
+    if not paper_id:
+        fault = "it names no paper; give the paper's id as `forum`"
+    elif not (
+        isinstance(sections, list) and sections and all(isinstance(s, dict) for s in sections)
+    ):
+        fault = "it has no list of `sections`; parse the PDF again"
+    else:
+        abstract = {"heading": "Abstract", "text": parsed.get("abstractText")}
+        kept = [
+            {"heading": as_text(section.get("heading")), "text": as_text(section.get("text"))}
+            for section in ([abstract] if abstract["text"] else []) + sections
+        ]
+        fields = {"sections": kept, "references": parsed.get("references")}
+        yield Note(f"text:{paper_id}", "paper_text", paper_id, fields).as_record(place)
+        return
+    yield Rejected(place, fault, content=json.dumps(value))
+
+
+def _parsed(entry: Json) -> Json:
+    metadata = entry.get("metadata")
+    return metadata if isinstance(metadata, dict) else entry
