@@ -1,12 +1,14 @@
 """Groups a review's labelled sentences into points. A point is what we call a comment."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from reviewagg.comments.anchors import find_anchors
 from reviewagg.comments.context import LEAD_IN, Sentence, in_context
 from reviewagg.comments.labels import BOOLEAN_LABELS, Labels
-from reviewagg.comments.units import Unit
+from reviewagg.comments.units import Unit, split_review
+from reviewagg.records import Review
 
 VERSION = "points-1"
 
@@ -25,6 +27,44 @@ _WHOLE_PAPER = re.compile(
     r"|contributions?|motivation|presentation|experiments|evaluation|idea)\b)"
 )
 _REFERS_BACK = re.compile(r"(?i)(?:\S+ ){0,7}(?:this|that|it)\W*$")
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    sentences: list[Sentence]
+    labels: Labels
+
+
+def read_points(
+    reviews: Sequence[Review], label: Callable[[Sequence[str]], list[Labels]]
+) -> list[list[Point]]:
+    units = list(map(split_review, reviews))
+    labels = iter(label([unit.text for some in units for unit in some]))
+    points = [
+        [
+            Point(review.text[group[0].unit.start : group[-1].unit.end], group, labels_of(group))
+            for group in group_points(some, [next(labels) for _ in some])
+        ]
+        for review, some in zip(reviews, units, strict=True)
+    ]
+    # Several sentences together can single out a part of the paper where none does alone.
+    doubtful = [
+        point.text
+        for some in points
+        for point in some
+        if len(point.sentences) > 1 and point.labels.criticism and not point.labels.localized
+    ]
+    placed = {
+        text for text, whole in zip(doubtful, label(doubtful), strict=True) if whole.localized
+    }
+    return [
+        [
+            replace(p, labels=replace(p.labels, localized=True)) if p.text in placed else p
+            for p in some
+        ]
+        for some in points
+    ]
 
 
 def group_points(units: Sequence[Unit], labels: Sequence[Labels]) -> list[list[Sentence]]:

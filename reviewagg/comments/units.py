@@ -8,6 +8,7 @@ from reviewagg.comments.references import is_reference
 from reviewagg.nlp.sentences import BULLET, split_lines, split_sentences
 from reviewagg.records import Review, Section
 
+_ASPECT = r"clarity|quality|originality|novelty|significance|presentation|writing|soundness"
 _TOPIC = (
     r"(?:(?:main|major|minor|other|general|detailed|additional|specific|further|overall|some|small"
     r"|paper|brief|final|key|possible) )*"
@@ -15,7 +16,7 @@ _TOPIC = (
     r"|overview|strengths?|weakness(?:es)?|pros?|cons?|(?:strong|weak) points|positives|negatives"
     r"|questions?|comments?|concerns?|issues?|points|remarks?|suggestions?|typos?|references?"
     r"|limitations?|recommendation|minors?|majors?|review|contributions?|feedback|nits?"
-    r"|clarity|quality|originality|novelty|significance|presentation|writing|soundness)"
+    rf"|{_ASPECT})"
     r"(?: (?:and|&|/) \w+| (?:for|to) (?:the )?authors?)?"
 )
 _MARKS = r"[\s#*_=~\[\]()-]*"
@@ -68,13 +69,15 @@ def split_review(review: Review) -> list[Unit]:
 
 def _units(review: str, section: Section) -> Iterator[Unit]:
     text = _VERBATIM.sub(lambda code: " " * len(code[0]), review[section.start : section.end])
-    heading = section.name.lower().replace("_", " ")
+    heading = field = section.name.lower().replace("_", " ")
     added = list(_added_spans(text))
     block, in_list, follows_lead_in = 0, False, False
     for start, end in split_lines(text):
         line = text[start:end]
         if named := _heading(line):
-            heading, start = named[0], start + named[1]
+            # "Originality:" under Strengths is still a strength.
+            heading = field if re.search(_ASPECT, named[0]) else named[0]
+            start += named[1]
             line, follows_lead_in = text[start:end], False
         if (
             _TABLE_ROW.match(line)

@@ -5,9 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from reviewagg.comments import points, rollup
-from reviewagg.comments.context import Sentence
 from reviewagg.comments.duplicates import sketch
-from reviewagg.comments.units import split_review
 from reviewagg.pipeline import models
 from reviewagg.pipeline.mechanism import Step, papers_of, review_of
 from reviewagg.pipeline.run import Run
@@ -37,20 +35,17 @@ def comments_step(run: Run) -> Step:
 
     def compute(subjects: Sequence[Subject]) -> list[Result]:
         reviews = list(map(review_of, papers_of(run, subjects), subjects))
-        units = list(map(split_review, reviews))
-        labels = iter(labeller().label([unit.text for some in units for unit in some]))
-        return [
-            _result(review, points.group_points(some, [next(labels) for _ in some]))
-            for review, some in zip(reviews, units, strict=True)
-        ]
+        return list(map(_result, reviews, points.read_points(reviews, labeller().label)))
 
     version = f"{trained.version}+{points.VERSION}"
     return Step("comments", ("review",), version, compute, batch_size=64)
 
 
-def _result(review: Review, found: Sequence[Sequence[Sentence]]) -> Result:
-    comments = [_comment(review, position, point) for position, point in enumerate(found, 1)]
-    own_words = " ".join(s.unit.text for point in found for s in point if not s.unit.is_quoted)
+def _result(review: Review, found: Sequence[points.Point]) -> Result:
+    comments = [_comment(position, point) for position, point in enumerate(found, 1)]
+    own_words = " ".join(
+        s.unit.text for point in found for s in point.sentences if not s.unit.is_quoted
+    )
     # Kept beside the comments, so that a roll-up need not read a venue's whole text.
     summary = {
         "counts": rollup.count_comments(comments, len(own_words.split())),
@@ -59,16 +54,17 @@ def _result(review: Review, found: Sequence[Sequence[Sentence]]) -> Result:
     return Result({"review_id": review.review_id, "comments": comments, "summary": summary})
 
 
-def _comment(review: Review, position: int, point: Sequence[Sentence]) -> Json:
-    first, last = point[0].unit, point[-1].unit
-    return vars(points.labels_of(point)) | {
+def _comment(position: int, point: points.Point) -> Json:
+    first, last = point.sentences[0].unit, point.sentences[-1].unit
+    return vars(point.labels) | {
         "position": position,
-        "text": review.text[first.start : last.end],
+        "text": point.text,
         "start_offset": first.start,
         "end_offset": last.end,
         "section": first.section,
         "after_rebuttal": first.after_rebuttal,
         "sentences": [
-            vars(s.labels) | {"start_offset": s.unit.start, "end_offset": s.unit.end} for s in point
+            vars(s.labels) | {"start_offset": s.unit.start, "end_offset": s.unit.end}
+            for s in point.sentences
         ],
     }

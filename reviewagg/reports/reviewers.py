@@ -8,10 +8,15 @@ from reviewagg.records import Json
 from reviewagg.reports.pages import TEMPLATES, Heading
 
 _EXAMPLE_LENGTH = 160
+_ASPECT_NAMES = {
+    "soundness_correctness": "soundness",
+    "motivation_impact": "motivation",
+    "meaningful_comparison": "comparison",
+}
 _ADVICE = {
     "clarity": "Quoting a sentence, or naming the section that was hard to follow, would help.",
     "substance": "Naming the experiment, table or claim that needs more would help.",
-    "soundness_correctness": "Naming the equation, proof step or claim in doubt would help.",
+    "soundness_correctness": "Naming the result, equation or claim in doubt would help.",
     "originality": "Naming the earlier work, and the part that repeats it, would help.",
     "meaningful_comparison": "Naming the missing work, and the table it belongs in, would help.",
     "replicability": "Naming the missing detail, and the section that lacks it, would help.",
@@ -58,6 +63,7 @@ def staff_page(
         leniency={row["reviewer"]: row for row in leniency},
         duplicates=dict(repeated),
         papers=papers,
+        aspect_names=_ASPECT_NAMES,
     )
 
 
@@ -65,10 +71,13 @@ def own_page(
     heading: Heading, reviewer: Json, criticisms: Sequence[Json], papers: Mapping[str, Json]
 ) -> str:
     """It stands alone, with no link and no figure that comes from other people's reviews."""
+    unsaid = dict(_ADVICE)
+    advised = [
+        c | {"advice": not c["localized"] and unsaid.pop(c["aspect"], None)} for c in criticisms
+    ]
     return TEMPLATES.get_template("reviewer.html").render(
         heading=heading,
         reviewer=reviewer,
-        criticisms=criticisms,
+        criticisms=advised,
         titles={c["paper_id"]: papers[c["paper_id"]]["title"] for c in criticisms},
-        advice=_ADVICE,
     )

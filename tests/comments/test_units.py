@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewagg.comments.labels import Labels
-from reviewagg.comments.points import group_points, labels_of
+from reviewagg.comments.points import group_points, labels_of, read_points
 from reviewagg.comments.units import split_review
 from reviewagg.records import Review, Section
 
@@ -118,3 +118,24 @@ PLACED, VAGUE, NEITHER = (1, True, True), (1, True, False), (1, False, False)
 )
 def test_points(text, stances, expected):
     assert points(text, stances) == expected
+
+
+def test_an_aspects_heading_leaves_the_forms_section_in_force():
+    text = "Originality: It is new.\nCons:\nIt is slow."
+    found = units(text, Section("strengths", 0, len(text)))
+    assert [unit.heading for unit in found] == ["strengths", "cons"]
+
+
+def test_sentences_can_localize_together():
+    def label(texts):
+        return [
+            Labels("labelled", criticism=True, localized="warm" in t and "cold" in t) for t in texts
+        ]
+
+    [found] = read_points(
+        [Review("r", "p", "R", "- The warm run is odd. So is the cold.\n- It is cold.")], label
+    )
+    assert [(len(point.sentences), point.labels.localized) for point in found] == [
+        (2, True),
+        (1, False),
+    ]
