@@ -54,6 +54,7 @@ _QUOTATION = re.compile(
     r"(?:(?<!\w)\"|“|``)([^\"“”]{3,600}?)(?:[\"”]|'')"
     r"|(?<![\w`'$}])[`‘']([^`‘’'$]{3,300})[’'](?!\w)"
 )
+_ODD_SPACE = re.compile(r"[^\S\n ]")
 _CITED_WORK = re.compile(r"\s(?:of|in|from)\s(?:\[|\(?[A-Z][\w-]+,? (?:et\.? al|and|&|\(?\d{4}))")
 
 
@@ -68,6 +69,7 @@ class Anchor:
 
 
 def find_anchors(comment: str) -> list[Anchor]:
+    comment = _ODD_SPACE.sub(" ", comment)
     named = (
         Anchor("section", match[match.lastgroup or 0].lower(), match[0])
         for match in _NAMED_SECTION.finditer(comment)

@@ -12,6 +12,7 @@ from reviewagg.records import PaperSection
     [
         ("See Fig.3b, Eq. (12) and §4.2.", "section 4.2; figure 3b; equation 12"),
         ("Tables 2, 3 and IV differ.", "table 2; table 3; table IV"),
+        ("Table\xa02 and Figure\u202f3", "figure 3; table 2"),
         ("In Table 2, 15 rows repeat.", "table 2"),
         ("Lemma A.1 in Appendix B is used on p. 7, L213.", "appendix B; theorem A.1; line 213; page 7"),
         ("Lines 10-12 of Algorithm 1", "algorithm 1; line 10; line 12"),
