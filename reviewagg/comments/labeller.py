@@ -43,7 +43,7 @@ class Labeller:
             for comment, read in zip(comments, inputs, strict=True)
         ]
         scores = self.network.scores(inputs) + self.wording.scores(texts) / 2 + self.offsets
-        return scores, are_cut
+        return scores.astype(np.float32), are_cut
 
     def to_bytes(self) -> bytes:
         architecture = self.network.architecture

@@ -26,7 +26,8 @@ def best_offsets(examples: Sequence[Example], scores: NDArray[np.float32]) -> ND
     rarity = -np.log([counts[aspect] + 1 for aspect in ASPECTS])
 
     def aspects(favour: float) -> NDArray[np.str_]:
-        return np.take(ASPECTS, (scores[:, len(offsets) :] + favour * rarity).argmax(axis=1))
+        best = (scores[:, len(offsets) :] + favour * rarity).argmax(axis=1)
+        return np.array([ASPECTS[index] for index in best])
 
     favour = max(_FAVOURS_TO_RARE_ASPECTS, key=lambda f: _macro_f1(examples, "aspect", aspects(f)))
     return np.array([*offsets, *(favour * rarity)], np.float32)

@@ -73,7 +73,7 @@ def own_page(
     """It stands alone, with no link and no figure that comes from other people's reviews."""
     unsaid = dict(_ADVICE)
     advised = [
-        c | {"advice": not c["localized"] and unsaid.pop(c["aspect"], None)} for c in criticisms
+        c | {"advice": "" if c["localized"] else unsaid.pop(c["aspect"], "")} for c in criticisms
     ]
     return TEMPLATES.get_template("reviewer.html").render(
         heading=heading,
