@@ -11,14 +11,14 @@ from reviewagg.comments.units import Unit
 
 LEAD_IN = re.compile(r"(?i)(?::|\b(?:for example|for instance|to name a few|e\.g\.),?)\W*$")
 _SUMMARY = re.compile(r"(?:\w+ )?(?:summary|overview)(?: of (?:the )?(?:paper|contributions?))?$")
-_STRENGTHS = re.compile(r"(?:\w+ )?(?:strengths?|pros|strong points|positives)$")
-_WEAKNESSES = re.compile(r"(?:\w+ )?(?:weakness(?:es)?|cons|weak points|negatives)$")
+_STRENGTHS = re.compile(r"(?:\w+ |summary of )?(?:strengths?|pros|strong points|positives)$")
+_WEAKNESSES = re.compile(r"(?:\w+ |summary of )?(?:weakness(?:es)?|cons|weak points|negatives)$")
 _OWN_OPINION = re.compile(r"\bI\b|^\W*(?:However|But|Unfortunately)\b")
 _SIGNPOST = re.compile(
     r"(?i)\W*(?:please,? )?(?:see|refer to|check) (?:\w+ ){0,5}"
     r"(?:weakness\w*|above|below|questions)(?: \w+){0,2}\W*$"
 )
-_ABOUT_THE_SCORE = re.compile(r"(?i)\bI\b.*\b(?:score|rating)\b")
+_ABOUT_THE_SCORE = re.compile(r"(?i)\bI\b.{0,150}\b(?:score|rating)\b")
 _FEWEST_WORDS_OF_A_WEAKNESS = 15
 
 

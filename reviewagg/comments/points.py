@@ -12,6 +12,7 @@ from reviewagg.records import Review
 
 VERSION = "points-1"
 
+_MOST_SENTENCES = 15
 _NEW_POINT = re.compile(
     r"(?i)\W*(?:also|moreover|furthermore|in addition|additionally|besides|another|next|finally"
     r"|(?:second|third|fourth|last)(?:ly)?,|overall|in (?:summary|general)|on the other hand)"
@@ -88,7 +89,7 @@ def _continues(point: Sequence[Sentence], sentence: Sentence) -> bool:
     last, text = point[-1], sentence.unit.text
     if last.unit.block != sentence.unit.block:
         return _introduces(point, sentence)
-    if _NEW_POINT.match(text):
+    if _NEW_POINT.match(text) or len(point) >= _MOST_SENTENCES:
         return False
     stances = {s.stance for s in point} - {"neutral"}
     if stances and sentence.stance not in (*stances, "neutral"):

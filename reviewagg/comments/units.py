@@ -64,19 +64,26 @@ class Unit:
 
 def split_review(review: Review) -> list[Unit]:
     sections = review.sections or (Section("review", 0, len(review.text)),)
-    return [unit for section in sections for unit in _units(review.text, section)]
+    # A form's only field holds the whole review, whatever its name.
+    fields = [s.name.lower().replace("_", " ") if sections[1:] else "review" for s in sections]
+    return [
+        unit
+        for section, field in zip(sections, fields, strict=True)
+        for unit in _units(review.text, section, field)
+    ]
 
 
-def _units(review: str, section: Section) -> Iterator[Unit]:
+def _units(review: str, section: Section, field: str) -> Iterator[Unit]:
     text = _VERBATIM.sub(lambda code: " " * len(code[0]), review[section.start : section.end])
-    heading = field = section.name.lower().replace("_", " ")
     added = list(_added_spans(text))
-    block, in_list, follows_lead_in = 0, False, False
+    heading, heading_start = field, 0
+    block, in_list, follows_lead_in = -1, False, False
     for start, end in split_lines(text):
         line = text[start:end]
         if named := _heading(line):
-            # "Originality:" under Strengths is still a strength.
-            heading = field if re.search(_ASPECT, named[0]) else named[0]
+            # "Originality:" under Strengths is still a strength, and a late summary is a verdict.
+            is_aside = re.search(_ASPECT, named[0]) or ("summary" in named[0] and block >= 0)
+            heading, heading_start = field if is_aside else named[0], start
             start += named[1]
             line, follows_lead_in = text[start:end], False
         if (
@@ -88,7 +95,10 @@ def _units(review: str, section: Section) -> Iterator[Unit]:
         marker = BULLET.match(line)
         is_item = bool(marker and marker[0].strip())
         is_quoted = line.lstrip().startswith(">")
-        if not (follows_lead_in and not is_item):
+        if is_item or not follows_lead_in:
+            # Nothing marks where a heading ends, so it holds for one paragraph and its list.
+            if block >= heading_start and not is_item:
+                heading = field
             block, in_list = start, is_item
         follows_lead_in = is_quoted or line.rstrip().endswith((":", "$$"))
         offset = section.start + start

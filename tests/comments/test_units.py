@@ -99,6 +99,13 @@ PLACED, VAGUE, NEITHER = (1, True, True), (1, True, False), (1, False, False)
         ("We read it. Eq. 3 sums over x. That is wrong.", "nNp", [NEITHER, (2, True, True)]),
         ("1. Tests are few. Table 1 has two.\n2. No code.", "pNp", [(2, True, True), VAGUE]),
         ("Strengths:\nOld caches fail badly.\nHowever, so does this.", "pp", [NEITHER, VAGUE]),
+        ("Summary: Old caches fail.\n\nTests are few.", "pp", [NEITHER, VAGUE]),
+        (
+            "Pros:\n- Old caches fail.\n- So do new ones.\n\nTests are few.",
+            "ppp",
+            [NEITHER, NEITHER, VAGUE],
+        ),
+        ("It has a cache.\nSummary: Tests are few.", "np", [NEITHER, VAGUE]),
         ("Summary:\nI could not follow it.", "p", [VAGUE]),
         ("Please see the weaknesses above.", "s", [NEITHER]),
         (
@@ -122,8 +129,11 @@ def test_points(text, stances, expected):
 
 def test_an_aspects_heading_leaves_the_forms_section_in_force():
     text = "Originality: It is new.\nCons:\nIt is slow."
-    found = units(text, Section("strengths", 0, len(text)))
+    found = units(
+        text, Section("strengths", 0, len(text)), Section("questions", len(text), len(text))
+    )
     assert [unit.heading for unit in found] == ["strengths", "cons"]
+    assert [unit.heading for unit in units("It is slow.", Section("summary", 0, 11))] == ["review"]
 
 
 def test_sentences_can_localize_together():
