@@ -116,7 +116,7 @@ def test_people() -> None:
 
 
 def test_science_parse() -> None:
-    read = Read(EXAMPLES / "science-parse.json")
+    read = Read(EXAMPLES / "science-parse/1.pdf.json")
     text = read["text:1"]
     assert (text.kind, text.paper_id) == ("paper_text", "1")
     assert [section["heading"] for section in text.fields["sections"]] == [
