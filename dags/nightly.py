@@ -75,8 +75,8 @@ def reviewagg_nightly() -> None:
 
         synced, report = sync(venue), step("report")
         synced >> step("embed", queue="gpu", pool="gpu") >> step("predict") >> report
-        synced >> step("comments", queue="gpu", pool="gpu") >> step("localize") >> report
-        synced >> step("metareview") >> report
+        comments = synced >> step("comments", queue="gpu", pool="gpu")
+        comments >> [step("localize"), step("metareview", queue="gpu", pool="gpu")] >> report
 
     venue.expand(venue=venues())
 

@@ -10,6 +10,18 @@ Phase = Literal["reviewing", "discussion", "final"]
 PaperStatus = Literal["under_review", "decided", "withdrawn", "desk_rejected"]
 Speaker = Literal["author", "reviewer", "chair", "public"]
 RoleName = Literal["reviewer", "area_chair", "program_chair", "author", "conflict"]
+DigestPart = Literal[
+    "summary", "strength", "concern", "disagreement", "request", "scores", "rebuttal"
+]
+DIGEST_PARTS: dict[DigestPart, str] = {
+    "summary": "What the paper does",
+    "strength": "Strengths",
+    "concern": "Concerns",
+    "disagreement": "Where the reviewers disagree",
+    "request": "What the reviewers ask for",
+    "scores": "Scores",
+    "rebuttal": "Rebuttal",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +104,16 @@ class Paper:
         """Recognises the paper under another venue name or from another source."""
         words = "".join(filter(str.isalnum, self.title.casefold())) or self.paper_id
         return hashlib.sha256(words.encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class Discussion:
+    """What followed a paper's reviews, in the open and before the decision."""
+
+    replies: tuple[Reply, ...] = ()
+    """The authors' and the reviewers', oldest first."""
+    ratings: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """By review id, each rating that it has had."""
 
 
 @dataclass(frozen=True, slots=True)

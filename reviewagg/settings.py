@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -38,6 +39,12 @@ def _web_address(url: str) -> str:
     return url.rstrip("/")
 
 
+def _without_login(url: str) -> str:
+    if "@" in urlsplit(url).netloc:
+        raise ValueError("it is stored with results, so put the key in REVIEWAGG_WRITER_KEY")
+    return url
+
+
 Bounds = Annotated[tuple[float, float], AfterValidator(_ascending)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
@@ -67,6 +74,16 @@ class FormSettings(BaseModel):
     """Whether "Reviewer 1" is a label on each paper, or one person throughout."""
 
 
+class WriterSettings(BaseModel):
+    """A venue's own server that speaks OpenAI's chat completions."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    url: Annotated[WebAddress, AfterValidator(_without_login)]
+    model: str
+    timeout: float = Field(default=120, gt=0)
+
+
 class VenueSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -79,6 +96,8 @@ class VenueSettings(BaseModel):
     hide_predictions_from_area_chairs: bool = False
     show_names: bool = False
     include_restricted: tuple[str, ...] = ()
+    drafts: bool = True
+    writer: WriterSettings | None = None
     form: FormSettings = FormSettings()
     file: Path | None = None
     """Where these were read from."""
@@ -96,6 +115,7 @@ class Credentials(BaseSettings):
     username: SecretStr | None = _secret("OPENREVIEW_USERNAME")
     password: SecretStr | None = _secret("OPENREVIEW_PASSWORD")
     totp_secret: SecretStr | None = _secret("OPENREVIEW_TOTP_SECRET")
+    writer_key: SecretStr | None = Field(default=None, validation_alias="REVIEWAGG_WRITER_KEY")
 
 
 def _default_home() -> Path:
@@ -116,6 +136,8 @@ class Settings(BaseSettings):
     openreview_page_size: int = Field(1000, ge=1, le=1000)
     device: DeviceChoice = "auto"
     encoder: str | None = None
+    generator: str | None = None
+    checker: str | None = None
     corpora: Folder | None = None
     airflow_port: int | None = Field(None, ge=1, le=65535)
     venues: dict[str, VenueSettings] = {}

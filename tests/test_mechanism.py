@@ -40,7 +40,7 @@ class Titles:
         run = replace(self.run, **options)
         with stage_run(run.database, run.run_id, run.venue, "test") as audit:
             run_steps(
-                run, audit, [Step("digest", ("paper",), version, self.compute, context, batch_size)]
+                run, audit, [Step("digest", ("forum",), version, self.compute, context, batch_size)]
             )
         return self.computed
 

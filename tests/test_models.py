@@ -71,7 +71,7 @@ def test_too_little_data_is_refused_before_any_work(cli, sql, load):
 
 def test_the_bundle_is_small_has_cards_and_notices_damage(cli, tmp_path, monkeypatch):
     assert sum(path.stat().st_size for path in models.BUNDLE.iterdir()) < 30e6
-    assert all("## Limits" in models.read_bundled(task)[0].card for task in models.TASKS)
+    assert all("## Limits" in models.read_bundled(task)[0].card for task in models.BUNDLED)
     monkeypatch.setattr(models, "BUNDLE", shutil.copytree(models.BUNDLE, tmp_path / "bundle"))
     (tmp_path / "bundle/comments.safetensors").write_bytes(b"damaged")
     assert "comments is damaged" in cli("models", "list", expect=1).err

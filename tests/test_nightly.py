@@ -12,7 +12,7 @@ PROBABILITIES = "SELECT paper_id, accept_probability FROM predictions ORDER BY 1
 
 def test_first_night_then_a_quiet_one_then_one_edit(cli, sql, run, sample):
     cli("run", V, "--sync")
-    assert sql("SELECT count(*) FROM predictions JOIN meta_reviews USING (paper_id)") == [(20,)]
+    assert sql("SELECT count(*) FROM predictions JOIN meta_reviews USING (paper_id)") == [(40,)]
     assert sql("SELECT count(*), min(vector_dims(embedding)) FROM embeddings") == [(102, 384)]
     assert sql("SELECT count(*), sum(review_count) FROM reviewer_localization") == [(12, 62)]
     assert sql(
@@ -43,9 +43,11 @@ def test_first_night_then_a_quiet_one_then_one_edit(cli, sql, run, sample):
     cli("run", V, "--sync", "--run-id", "edit")
     text_work = run.database.rows(
         """SELECT step, paper_id FROM derived.results
-           WHERE run_id = 'edit' AND step IN ('embed', 'signals', 'comments', 'digest') ORDER BY 1"""
+           WHERE run_id = 'edit' AND step IN ('embed', 'signals', 'comments', 'points', 'claims') ORDER BY 1"""
     )
-    assert text_work == [(step, "paper03") for step in ("comments", "digest", "embed", "signals")]
+    assert text_work == [
+        (step, "paper03") for step in ("claims", "comments", "embed", "points", "signals")
+    ]
     assert sql("SELECT criticism, localized FROM comments WHERE text LIKE 'Figure 9 has%'") == [
         (True, True)
     ]

@@ -5,13 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewagg.errors import InputError
-from reviewagg.metareview.digest import digest
 from reviewagg.nlp.devices import choose_device
 from reviewagg.nlp.encoder import Encoder
 from reviewagg.nlp.profiles import ENCODERS
 from reviewagg.nlp.sentences import split_sentences
 from reviewagg.nlp.textrank import central_sentences
-from reviewagg.records import Paper, Review
 
 
 @pytest.mark.parametrize(
@@ -60,20 +58,6 @@ def test_textrank_prefers_what_several_sentences_share():
         "Gains are small.",
     ]
     assert central_sentences(sentences, 5) == [2]
-
-
-def test_a_digest_quotes_word_for_word_and_says_when_there_is_nothing():
-    texts = [
-        "The baselines in Table 2 are not tuned. " * 400,
-        "I enjoyed reading this careful study of caches.",
-    ]
-    reviews = tuple(Review(f"r{n}", "p", f"R{n}", text) for n, text in enumerate(texts))
-    made = digest(Paper("p", "Title", reviews=reviews))
-    assert [(q.review_id, q.text) for q in made.quotations] == [
-        ("r0", "The baselines in Table 2 are not tuned."),
-        ("r1", texts[1]),
-    ]
-    assert digest(Paper("p", "Title")).text == "There are no reviews."
 
 
 @pytest.fixture(scope="module")

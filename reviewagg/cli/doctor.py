@@ -25,17 +25,23 @@ def doctor(
 
 
 def _check_setup(run: "Run") -> None:
+    from reviewagg.metareview.evidence import CHECKER
     from reviewagg.nlp.devices import choose_device
+    from reviewagg.nlp.weights import weights_fingerprint
     from reviewagg.pipeline import models
     from reviewagg.settings import Credentials, settings_file
 
+    checker = run.settings.checker or CHECKER
     checks: dict[str, Callable[[], object]] = {
         "Settings": lambda: settings_file() or "the defaults; there is no reviewagg.toml",
         "Database": lambda: "connected, schema up to date",
         "Venues": lambda: _unmatched_settings(run),
         "Device": lambda: choose_device(run.settings.device),
         "Encoder": lambda: f"{run.encoder.model} ({run.encoder.version})",
-        "Models": lambda: ", ".join(models.in_use(run.database, t).version for t in models.TASKS),
+        "Checker": lambda: f"{checker} ({weights_fingerprint(checker, 'checker')})",
+        "Models": lambda: ", ".join(
+            {models.in_use(run.database, t).version: t for t in models.TASKS}
+        ),
         "OpenReview": lambda: "a login is set" if Credentials().username else "no login is set",
     }
     faults = []

@@ -8,6 +8,7 @@ import typer
 
 from reviewagg.cli.common import open_run, print_table
 from reviewagg.comments.recipe import Architecture, Schedule
+from reviewagg.metareview.recipes import DEFAULT_METHOD, Method, recipe_for
 
 if TYPE_CHECKING:
     from reviewagg.pipeline.contest import Trained
@@ -26,6 +27,9 @@ CorrectSpelling = Annotated[
     bool, typer.Option("--correct-spelling", help="Correct comments' spelling before reading.")
 ]
 ENCODER_HELP = "minilm, distilbert, bert, another Hugging Face name, or a folder."
+ChairedVenues = Annotated[
+    list[str] | None, typer.Argument(help="Venues with meta-reviews; by default ICLR 2017 to 2021.")
+]
 Version = Annotated[str, typer.Argument(help="As `models list` shows it.")]
 
 
@@ -74,6 +78,45 @@ def train_cascade(bundle: Bundle = None) -> None:
     from reviewagg.pipeline.comment_training import train_cascade
 
     _train(lambda run: train_cascade(run, bundle=bundle))
+
+
+@train_app.command("salience")
+def train_salience(venues: ChairedVenues = None, bundle: Bundle = None) -> None:
+    """Learn from real meta-reviews which review sentences chairs take up."""
+    from reviewagg.pipeline.draft_training import train_salience
+
+    _train(lambda run: train_salience(run, venues or [], bundle=bundle))
+
+
+@train_app.command("metareview")
+def train_metareview(
+    venues: ChairedVenues = None,
+    profile: Annotated[
+        Literal["fast", "paper"],
+        typer.Option(help="Whose writer; paper has the published settings."),
+    ] = "fast",
+    method: Annotated[
+        Method | None,
+        typer.Option(help="points writes a point at a time; the others name a truncation."),
+    ] = None,
+    base: Annotated[str | None, typer.Option(help="A T5's Hugging Face name, or a folder.")] = None,
+    lora: Annotated[
+        bool | None, typer.Option("--lora/--full", help="Tune an adapter, or every weight.")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the data.")] = None,
+    papers: Annotated[int | None, typer.Option(min=1, help="Train on this many at most.")] = None,
+    bundle: Bundle = None,
+) -> None:
+    """Fine-tune a T5 to write drafts. A run that was cut off goes on from its checkpoint."""
+    from reviewagg.pipeline.draft_training import train_writer
+
+    chosen = method or DEFAULT_METHOD[profile]
+    recipe = recipe_for(profile, chosen, base, lora, epochs)
+    _train(
+        lambda run: train_writer(
+            run, venues or [], profile, chosen, recipe, most_papers=papers, bundle=bundle
+        )
+    )
 
 
 def _train(fit: Callable[["Run"], "Trained"]) -> None:

@@ -6,11 +6,19 @@ from typing import Annotated, Literal
 import typer
 
 from reviewagg.cli.common import open_run, print_table
-from reviewagg.cli.models import ENCODER_HELP, CorrectSpelling, Dimensions, Epochs, RemoveUrls
+from reviewagg.cli.models import (
+    ENCODER_HELP,
+    ChairedVenues,
+    CorrectSpelling,
+    Dimensions,
+    Epochs,
+    RemoveUrls,
+)
 from reviewagg.errors import InputError
 from reviewagg.records import Json
 
 app = typer.Typer(help="Score models on held-out data, beside baselines.", no_args_is_help=True)
+_JUDGE = "facebook/bart-large-mnli"
 
 
 @app.command()
@@ -100,6 +108,50 @@ def multitask(
         else:
             architecture = Architecture.named(encoder, remove_urls, correct_spelling)
             _print(network_study(run, architecture, size or SIZES, epochs, single_task=single_task))
+
+
+@app.command()
+def metareview(
+    venues: ChairedVenues = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A writer's version; by default the one in use, or for the study all that write "
+            "whole meta-reviews."
+        ),
+    ] = None,
+    study: Annotated[bool, typer.Option("--study", help="Run the published study.")] = False,
+    papers: Annotated[
+        int | None,
+        typer.Option(min=2, help="Test on this many; by default all, or 50 in the study."),
+    ] = None,
+    baseline: Annotated[
+        list[str] | None, typer.Option(help="An untuned model for the study, in place of its own.")
+    ] = None,
+    judge: Annotated[str, typer.Option(help="The entailment model that judges support.")] = _JUDGE,
+    judged: Annotated[int, typer.Option(min=0, help="How many drafts it judges.")] = 100,
+) -> None:
+    """Score digests and drafts against real meta-reviews, on the test split."""
+    from reviewagg.pipeline import draft_evaluation as evaluation
+    from reviewagg.pipeline import draft_study
+    from reviewagg.pipeline.chaired import chaired_papers, spread
+
+    if baseline and not study:
+        raise InputError("--baseline names a model of the study; add --study.")
+    with open_run() as run:
+        writers = evaluation.writers(run, model or [], whole_only=study)
+        split = chaired_papers(run, venues or [])
+        tested = spread(
+            evaluation.unseen(split["test"], writers), papers or (50 if study else None)
+        )
+        if study:
+            tables = draft_study.published_study(
+                run, tested, writers, baseline or draft_study.UNTUNED
+            )
+        else:
+            tables = evaluation.evaluate(run, split["train"], tested, writers, judge, judged)
+        for findings in filter(None, tables):
+            _print(findings)
 
 
 def _print(*tables: Sequence[tuple[Json, Json]]) -> None:

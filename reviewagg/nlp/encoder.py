@@ -10,10 +10,10 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from reviewagg.errors import InputError, first_line
+from reviewagg.errors import InputError
 from reviewagg.nlp.devices import DeviceChoice, choose_device
+from reviewagg.nlp.pretrained import load_pretrained
 from reviewagg.nlp.profiles import EncoderSpec
-from reviewagg.nlp.weights import model_folder
 
 # A CPU is fastest while a batch fits its cache; a GPU wants large ones.
 TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
@@ -21,17 +21,7 @@ TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
 
 def load_bert(name: str) -> tuple[Any, Any]:
     """Its tokenizer, and the model."""
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    folder = model_folder(name)
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-        model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
-    except Exception as error:  # Each file format has its own errors.
-        raise InputError(
-            f"Cannot load model {name!r} ({first_line(error)}); "
-            f"replace the files in {folder} or name another `encoder`."
-        ) from error
+    tokenizer, model = load_pretrained(name, transformers.AutoModel, "encoder")
     if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
         raise InputError(f"Model {name!r} is not a BERT; name another `encoder`.")
     return tokenizer, model

@@ -7,39 +7,50 @@ from pathlib import Path
 
 from reviewagg.errors import InputError, first_line
 
-WEIGHTS_FILE = "model.safetensors"
-_WANTED_FILES = [WEIGHTS_FILE, "config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
-_FIX = "set `encoder` to a Hugging Face model name or to a folder that holds one"
+# Pegasus is published in the second form only. Torch reads tensors from it, and runs no code.
+_WEIGHTS_FILES = ("model.safetensors", "pytorch_model.bin")
+_OTHER_FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
+_FIX = "set `{}` to a Hugging Face model name or to a folder that holds one"
 
 
 @cache
-def model_folder(name: str) -> Path:
+def model_folder(name: str, setting: str = "encoder") -> Path:
     """The folder that `name` is, or the hub's copy of that model, downloaded once."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
-        folder = _from_hub(name)
-    if not (folder / WEIGHTS_FILE).is_file():
-        raise InputError(f"Model {name!r} has no {WEIGHTS_FILE}; {_FIX}.")
+        folder = _from_hub(name, setting)
+    if not _weights_files(folder):
+        raise InputError(f"Model {name!r} has no {_WEIGHTS_FILES[0]}; {_FIX.format(setting)}.")
     return folder
 
 
 @cache
-def weights_fingerprint(name: str) -> str:
+def weights_fingerprint(name: str, setting: str = "encoder") -> str:
     """The same for a hub model and a local copy of it, and different once its weights change."""
-    with (model_folder(name) / WEIGHTS_FILE).open("rb") as weights:
+    with _weights_files(model_folder(name, setting))[0].open("rb") as weights:
         return hashlib.file_digest(weights, "sha256").hexdigest()[:12]
 
 
-def _from_hub(name: str) -> Path:
+def _weights_files(folder: Path) -> list[Path]:
+    return [folder / name for name in _WEIGHTS_FILES if (folder / name).is_file()]
+
+
+def _from_hub(name: str, setting: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()
     try:
-        cached = [try_to_load_from_cache(name, file) for file in (WEIGHTS_FILE, "tokenizer.json")]
-        if all(isinstance(path, str) for path in cached):
-            return Path(str(cached[0])).parent
-        return Path(snapshot_download(name, allow_patterns=_WANTED_FILES))
+        for weights in _WEIGHTS_FILES:
+            cached = [try_to_load_from_cache(name, file) for file in (weights, "tokenizer.json")]
+            if all(isinstance(path, str) for path in cached):
+                return Path(str(cached[0])).parent
+        for weights in _WEIGHTS_FILES:
+            folder = Path(snapshot_download(name, allow_patterns=[weights, *_OTHER_FILES]))
+            if _weights_files(folder):
+                break
+        return folder
     except Exception as error:  # The hub client raises its own, httpx's and the system's errors.
-        raise InputError(f"Cannot get model {name!r} ({first_line(error)}); {_FIX}.") from error
+        fix = _FIX.format(setting)
+        raise InputError(f"Cannot get model {name!r} ({first_line(error)}); {fix}.") from error

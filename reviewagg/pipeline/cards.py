@@ -11,12 +11,12 @@ from reviewagg.decision.cases import DecidedVenue
 from reviewagg.decision.published import Cell
 from reviewagg.records import Json
 
-_BUNDLE_OPTION = "--bundle reviewagg/models"
-_PUBLIC_TERMS = (
+BUNDLE_OPTION = "--bundle reviewagg/models"
+PUBLIC_TERMS = (
     "The papers, reviews and decisions were written by the venues' authors, reviewers and chairs, "
     "and published on OpenReview. Their collector (xcfcode/openreview_spider) states no licence."
 )
-_OWN_TERMS = "The weights are learnt from these venues' text, and are as confidential as it is."
+OWN_TERMS = "The weights are learnt from these venues' text, and are as confidential as it is."
 _LABELLED_SETS = {
     "DISAPERE": "nnkennard/DISAPERE, CC BY-NC 4.0",
     "F1000RD": "UKPLab/f1000rd, CC BY-SA 4.0",
@@ -58,7 +58,7 @@ Trained on {split} of:
 
 {markdown_table(data)}
 
-{_PUBLIC_TERMS if is_bundled else _OWN_TERMS}
+{PUBLIC_TERMS if is_bundled else OWN_TERMS}
 
 ## Scores
 
@@ -74,7 +74,7 @@ venues' chairs decided, with their biases, and not a paper's merit. It reads Eng
 ## Rebuild
 
 ```sh
-{shlex.join(command)}{f" {_BUNDLE_OPTION}" if is_bundled else ""}
+{shlex.join(command)}{f" {BUNDLE_OPTION}" if is_bundled else ""}
 ```
 """
 
@@ -123,7 +123,7 @@ a unique name; one head learns both.
 ## Rebuild
 
 ```sh
-{shlex.join(command)} {_BUNDLE_OPTION}
+{shlex.join(command)} {BUNDLE_OPTION}
 ```
 """
 
@@ -153,6 +153,6 @@ zero, and the scores above do not hold.
 ## Rebuild
 
 ```sh
-reviewagg train cascade {_BUNDLE_OPTION}
+reviewagg train cascade {BUNDLE_OPTION}
 ```
 """

@@ -22,7 +22,12 @@ class Trained:
 
 
 def contest(
-    run: Run, candidate: TrainedModel, incumbent: TrainedModel, gain: Gain | None, tested_on: str
+    run: Run,
+    candidate: TrainedModel,
+    incumbent: TrainedModel,
+    gain: Gain | None,
+    tested_on: str,
+    measure: str = "log loss",
 ) -> Trained:
     wins = gain is not None and gain.low > 0
     if gain is None:
@@ -30,7 +35,7 @@ def contest(
             f"it takes {FEWEST_HELD_OUT} that neither model has seen, and there are {tested_on}"
         )
     else:
-        reason = f"against {incumbent.version} on {tested_on}, its gain in log loss is {gain:.3f}"
+        reason = f"against {incumbent.version} on {tested_on}, its gain in {measure} is {gain:.3f}"
     candidate = replace(candidate, scores=candidate.scores | {"contest": reason})
     with run.database.transaction():
         registry.add(run.database, candidate, "trained")

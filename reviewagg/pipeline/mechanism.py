@@ -5,12 +5,12 @@ the database which subjects lack such a row, computes them in batches and commit
 """
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from reviewagg.errors import ReviewaggError, first_line
 from reviewagg.pipeline.run import Run
-from reviewagg.records import Paper, Rejected, Review
+from reviewagg.records import Json, Paper, Rejected, Review
 from reviewagg.store import core
 from reviewagg.store.database import DATABASE_ERRORS
 from reviewagg.store.results import (
@@ -48,6 +48,11 @@ class Step:
     def results(self, run: Run) -> Results:
         return Results(run.database, run.venue, self.name, self.kinds, self.version, self.context)
 
+    def values_by_paper(self, run: Run, paper_ids: Collection[str]) -> dict[str, Json]:
+        """For a step whose subjects are a paper's `panel` or `forum`."""
+        found = self.results(run).read(paper_ids)
+        return {name.partition(":")[2]: r.value for name, r in found.items() if r.value}
+
 
 def run_steps(run: Run, audit: StageRun, steps: Iterable[Step]) -> None:
     """`steps` may be a generator that reads each step's results to make the next."""
@@ -56,7 +61,7 @@ def run_steps(run: Run, audit: StageRun, steps: Iterable[Step]) -> None:
         results = step.results(run)
         if step.becomes_current:
             results.reinstate(run.run_id)
-        missing = results.missing(retry_failed=run.retry_failed)
+        missing = results.missing(run.paper_ids, retry_failed=run.retry_failed)
         for start in range(0, len(missing), step.batch_size):
             run.progress(step.name, start, len(missing))
             batch = missing[start : start + step.batch_size]

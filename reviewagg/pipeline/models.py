@@ -10,13 +10,21 @@ from reviewagg.shipped import PACKAGE
 from reviewagg.store import registry
 from reviewagg.store.database import Database
 
-TASKS = ("decision-fast", "decision-paper", "comments", "cascade")
+TASKS = (
+    *("decision-fast", "decision-paper", "comments", "cascade"),
+    *("salience", "draft-fast", "draft-paper"),
+)
+# For a task without a bundled model, the task whose model does its work until one is trained.
+_STAND_INS = {"draft-paper": "draft-fast"}
+BUNDLED = tuple(task for task in TASKS if task not in _STAND_INS)
 BUNDLE = PACKAGE / "models"
 
 
 def in_use(database: Database, task: str) -> TrainedModel:
     if versions := registry.promoted(database, task):
         return find(database, versions[-1])
+    if task in _STAND_INS:
+        return in_use(database, _STAND_INS[task])
     return register_bundled(database, task)
 
 
@@ -53,7 +61,7 @@ def rollback(database: Database, task: str | None = None) -> TrainedModel:
 
 
 def register_all_bundled(database: Database) -> None:
-    for task in TASKS:
+    for task in BUNDLED:
         register_bundled(database, task)
 
 

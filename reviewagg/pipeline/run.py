@@ -27,6 +27,8 @@ class Run:
     retry_failed: bool = False
     training_profile: Profile | None = None
     """Training and studies use one encoder for all their venues, whatever each has chosen."""
+    paper_ids: frozenset[str] | None = None
+    """Limits the stages to these papers, as an evaluation does to its test split."""
 
     @property
     def encoder(self) -> EncoderSpec:

@@ -17,7 +17,7 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "predict": ("embed",),
     "comments": (),
     "localize": ("comments",),
-    "metareview": (),
+    "metareview": ("comments",),
     "report": (),
 }
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reviewagg.records import Json, Scale
+from reviewagg.records import DIGEST_PARTS, Json, Scale
 
 ASSETS = ("report.css", "report.js")
 
@@ -94,7 +94,17 @@ def index_page(heading: Heading, papers: Sequence[Json], run_id: str) -> str:
 
 
 def paper_page(heading: Heading, paper: Json, parts: Json) -> str:
-    names = {r["review_id"]: f"Review {n}" for n, r in enumerate(parts["reviews"], 1)}
+    texts = {row["kind"]: row for row in parts["meta_reviews"]}
+    labels = texts["digest"]["reviewer_labels"] if "digest" in texts else {}
+    numbers = {review["review_id"]: n for n, review in enumerate(parts["reviews"], 1)}
     return TEMPLATES.get_template("paper.html").render(
-        heading=heading, root="../", paper=paper, review_names=names, **parts
+        heading=heading,
+        root="../",
+        paper=paper,
+        digest=texts.get("digest"),
+        draft=texts.get("draft"),
+        digest_parts=DIGEST_PARTS,
+        review_names={name: labels.get(name, f"Review {n}") for name, n in numbers.items()},
+        review_anchors={name: f"review-{n}" for name, n in numbers.items()},
+        **parts,
     )

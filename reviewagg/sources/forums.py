@@ -1,7 +1,7 @@
 """Turns the stored versions of a paper's records into the paper, its history and its outcome."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -13,6 +13,7 @@ from reviewagg.records import (
     Reply,
     Review,
     ReviewVersion,
+    Role,
 )
 from reviewagg.settings import VenueSettings
 from reviewagg.sources.declared import Declared
@@ -64,6 +65,7 @@ class ForumReader:
             track=as_text(self.directory.track(names) or submission.fields.get("track")) or None,
         )
         roles = self.directory.roles(names, submission.fields.get("authors", ()))
+        roles = tuple(dict.fromkeys([*roles, *self._signers(history, current)]))
         replies = self._replies(history, submission, names)
         full_text = tuple(
             PaperSection(**section)
@@ -73,6 +75,14 @@ class ForumReader:
         return Forum(
             paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held), full_text
         )
+
+    def _signers(self, history: History, reviews: Sequence[Review]) -> Iterator[Role]:
+        """Whoever signs a review with their own name is its reviewer, assigned or not."""
+        if linked := {review.reviewer for review in reviews if review.linked}:
+            for note in history.current("review"):
+                person = self.directory.person(as_text(note.signature))
+                if person.pseudonym in linked:
+                    yield Role("reviewer", person)
 
     def _open_text(self, note: Note, name: str) -> str:
         is_withheld = name in withheld_fields(note, self.settings)

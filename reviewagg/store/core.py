@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from reviewagg.records import (
+    Discussion,
     Forum,
     Outcome,
     Paper,
@@ -181,6 +182,45 @@ def acceptances(database: Database, venue: str) -> dict[str, bool]:
         venue=venue,
     )
     return {row.paper_id: row.accepted for row in rows}
+
+
+def reviewer_names(
+    database: Database, venue: str, paper_ids: Collection[str]
+) -> dict[str, list[str]]:
+    """For screening text alone: they must reach no model and no result."""
+    rows = database.rows(
+        "SELECT paper_id, names FROM core.panels WHERE venue = :venue AND paper_id = ANY(:ids)",
+        venue=venue,
+        ids=list(paper_ids),
+    )
+    return {row.paper_id: row.names for row in rows}
+
+
+def discussions(
+    database: Database, venue: str, paper_ids: Collection[str]
+) -> dict[str, Discussion]:
+    chosen = "WHERE venue = :venue AND paper_id = ANY(:paper_ids)"
+    values = {"venue": venue, "paper_ids": list(paper_ids)}
+    replies = defaultdict(list)
+    for row in database.dicts(
+        f"""SELECT {", ".join(_REPLY_FIELDS)} FROM core.open_replies {chosen}
+            ORDER BY created_at, reply_id""",
+        **values,
+    ):
+        replies[row["paper_id"]].append(Reply(**row))
+    ratings: dict[str, dict[str, tuple[float, ...]]] = defaultdict(dict)
+    for row in database.dicts(f"SELECT * FROM core.rating_changes {chosen}", **values):
+        ratings[row["paper_id"]][row["review_id"]] = tuple(row["ratings"])
+    return {name: Discussion(tuple(replies[name]), ratings[name]) for name in paper_ids}
+
+
+def meta_reviews(database: Database, venue: str) -> dict[str, str]:
+    """The chairs' own, for training and evaluation."""
+    rows = database.rows(
+        "SELECT paper_id, meta_review FROM core.papers WHERE venue = :venue AND meta_review <> ''",
+        venue=venue,
+    )
+    return {row.paper_id: row.meta_review for row in rows}
 
 
 def reviewer_replies(database: Database, venue: str) -> dict[str, list[Reply]]:

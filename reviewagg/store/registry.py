@@ -8,6 +8,9 @@ from reviewagg import __version__
 from reviewagg.records import Json, TrainedModel
 from reviewagg.store.database import Database
 
+# A statement holds 1 GB at most, and bytes take twice their size in it.
+_PART_BYTES = 2**26
+
 
 def add(
     database: Database,
@@ -27,12 +30,19 @@ def add(
             code=code_version,
             scores=json.dumps(model.scores),
             card=model.card,
-            weights=model.weights,
+            weights=model.weights[:_PART_BYTES],
             **names,
         )
         if is_new:
             rows = ((*names.values(), key) for key in set(model.paper_keys))
             database.copy("audit.training_papers", "task, version, paper_key", rows)
+            for start in range(_PART_BYTES, len(model.weights), _PART_BYTES):
+                database.execute(
+                    "INSERT INTO audit.model_parts VALUES (:task, :version, :start, :weights)",
+                    start=start,
+                    weights=model.weights[start : start + _PART_BYTES],
+                    **names,
+                )
 
 
 def has(database: Database, version: str) -> bool:
@@ -49,7 +59,11 @@ def get(database: Database, version: str) -> TrainedModel | None:
     if not rows:
         return None
     task, weights, data_hash, scores, card, paper_keys = rows[0]
-    return TrainedModel(task, bytes(weights), data_hash, scores, card, tuple(paper_keys))
+    rest = database.rows(
+        "SELECT weights FROM audit.model_parts WHERE version = :v ORDER BY start", v=version
+    )
+    weights = b"".join([weights, *(row.weights for row in rest)])
+    return TrainedModel(task, weights, data_hash, scores, card, tuple(paper_keys))
 
 
 def promoted(database: Database, task: str) -> list[str]:

@@ -13,7 +13,9 @@ from pgvector import Vector
 from reviewagg.records import Json, Review
 from reviewagg.store.database import Database
 
-SubjectKind = Literal["paper", "title", "abstract", "review", "review_with_paper", "reviewer"]
+SubjectKind = Literal[
+    "paper", "panel", "forum", "title", "abstract", "review", "review_with_paper", "reviewer"
+]
 
 
 class Subject(NamedTuple):
@@ -50,6 +52,10 @@ _MATCHES = """
 """
 
 
+def _matches(paper_ids: Collection[str] | None) -> str:
+    return _MATCHES if paper_ids is None else f"{_MATCHES} AND paper_id = ANY(:paper_ids)"
+
+
 class Results:
     """The rows of one producer: a step, at one version, with its venue-wide inputs."""
 
@@ -67,11 +73,14 @@ class Results:
         self._names = {"venue": venue, "step": step, "version": version}
         self._values = {**self._names, "kinds": list(kinds), "context": self._context}
 
-    def missing(self, *, retry_failed: bool = False) -> list[Subject]:
+    def missing(
+        self, paper_ids: Collection[str] | None = None, *, retry_failed: bool = False
+    ) -> list[Subject]:
         rows = self._database.rows(
-            f"""SELECT kind, subject, paper_id, subject_hash FROM ({_MATCHES}) matches
+            f"""SELECT kind, subject, paper_id, subject_hash FROM ({_matches(paper_ids)}) matches
                 WHERE result_id IS NULL OR (:retry AND error IS NOT NULL)
                 ORDER BY paper_id, subject""",
+            paper_ids=list(paper_ids or ()),
             retry=retry_failed,
             **self._values,
         )
@@ -124,11 +133,10 @@ class Results:
         self, paper_ids: Collection[str] | None = None, *, part: str | None = None
     ) -> dict[str, Result]:
         """The rows that fit their subjects' present inputs. `part` picks one key of the values."""
-        chosen = "" if paper_ids is None else "AND paper_id = ANY(:paper_ids)"
         rows = self._database.rows(
             f"""SELECT subject, {"value -> :part" if part else "value"}, error,
                     vector_send(embedding)
-                FROM ({_MATCHES} {chosen}) matches WHERE result_id IS NOT NULL""",
+                FROM ({_matches(paper_ids)}) matches WHERE result_id IS NOT NULL""",
             paper_ids=list(paper_ids or ()),
             part=part,
             **self._values,

@@ -14,8 +14,11 @@ _PAGE_PARTS = {
     "comments": ("analytics.comments", "position"),
     "anchors": ("analytics.anchors", "position"),
     "replies": ("analytics.replies", "created_at, reply_id"),
-    "digests": ("analytics.meta_reviews", "kind"),
-    "quotations": ("analytics.digest_quotations", "position"),
+    "meta_reviews": ("analytics.meta_reviews", "kind"),
+    "entries": ("analytics.digest_entries", "entry"),
+    "quotations": ("analytics.digest_quotations", "entry, position"),
+    "sentences": ("analytics.draft_sentences", "sentence"),
+    "evidence": ("analytics.draft_evidence", "sentence, review_id, start_offset"),
 }
 
 

@@ -1,7 +1,47 @@
+-- What authors and reviewers said in the open before the decision was written.
+CREATE OR REPLACE VIEW core.open_replies AS
+SELECT replies.* FROM core.replies JOIN core.papers USING (venue, paper_id)
+WHERE speaker IN ('author', 'reviewer') AND NOT confidential
+  AND coalesce(replies.created_at < decided_at, true);
+
+-- A paper with its reviewers' names, which meta-reviews are screened for.
+CREATE OR REPLACE VIEW core.panels AS
+SELECT venue, paper_id, names, content_hash || md5(names::text) AS panel_hash
+FROM core.papers, LATERAL (
+    SELECT ARRAY(
+        SELECT DISTINCT concat_ws(' ', name, person_id) FROM core.roles
+        WHERE (roles.venue, roles.paper_id, role) = (papers.venue, papers.paper_id, 'reviewer')
+        ORDER BY 1
+    ) AS names
+) panel;
+
+-- Each review's ratings in order, without the edits that left the rating as it was.
+CREATE OR REPLACE VIEW core.rating_changes AS
+SELECT venue, paper_id, review_id, array_agg(rating ORDER BY valid_from, valid_to) AS ratings
+FROM (
+    SELECT venue, paper_id, review_id, rating, valid_from, valid_to, lag(rating) OVER (
+        PARTITION BY venue, paper_id, review_id ORDER BY valid_from, valid_to
+    ) AS before
+    FROM core.review_versions WHERE rating IS NOT NULL
+) versions
+WHERE rating IS DISTINCT FROM before GROUP BY venue, paper_id, review_id;
+
 -- What a stage can work on, and the hash of each subject's inputs.
 CREATE OR REPLACE VIEW derived.subjects AS
 SELECT venue, 'paper' AS kind, paper_id AS subject, paper_id, content_hash AS subject_hash
 FROM core.papers
+UNION ALL
+SELECT venue, 'panel', 'panel:' || paper_id, paper_id, panel_hash FROM core.panels
+UNION ALL
+SELECT venue, 'forum', 'forum:' || paper_id, paper_id, md5(concat(
+    panel_hash,
+    (SELECT string_agg(md5(row(reply_id, parent_id, reviewer, text)::text), '' ORDER BY reply_id)
+     FROM core.open_replies said WHERE (said.venue, said.paper_id) = (panels.venue, panels.paper_id)),
+    (SELECT string_agg(ratings::text, '' ORDER BY review_id)
+     FROM core.rating_changes rated
+     WHERE (rated.venue, rated.paper_id) = (panels.venue, panels.paper_id))
+))
+FROM core.panels
 UNION ALL
 SELECT venue, 'title', 'title:' || paper_id, paper_id, md5(title) FROM core.papers
 UNION ALL

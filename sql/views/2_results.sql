@@ -84,31 +84,6 @@ jsonb_to_record(value) AS fields (
 )
 WHERE step = 'leniency' AND kind = 'reviewer' AND value IS NOT NULL;
 
--- A stale result stays in view, unless it quotes text that a setting has since restricted.
-CREATE OR REPLACE VIEW derived.digests AS
-SELECT venue, paper_id, value, run_id, model_version,
-    failed_since OR subject_hash <> content_hash AS stale
-FROM derived.current JOIN core.papers USING (venue, paper_id)
-WHERE step = 'digest' AND (subject_hash = content_hash OR NOT EXISTS (
-    SELECT FROM jsonb_to_recordset(value -> 'quotations') AS quoted (text text)
-    WHERE NOT EXISTS (
-        SELECT FROM core.review_versions known
-        WHERE (known.venue, known.paper_id) = (papers.venue, papers.paper_id)
-          AND strpos(known.text, quoted.text) > 0
-    )
-));
-
-CREATE OR REPLACE VIEW analytics.meta_reviews AS
-SELECT venue, paper_id, 'digest' AS kind, value ->> 'text' AS text, run_id, model_version, stale
-FROM derived.digests;
-
-CREATE OR REPLACE VIEW analytics.digest_quotations AS
-SELECT
-    venue, paper_id, position::integer, quotation ->> 'review_id' AS review_id,
-    quotation ->> 'text' AS text, run_id, model_version, stale
-FROM derived.digests,
-jsonb_array_elements(value -> 'quotations') WITH ORDINALITY quoted (quotation, position);
-
 -- Results that quote a review. Stale ones stay in view while the text that they quote does.
 CREATE OR REPLACE VIEW derived.review_results AS
 SELECT

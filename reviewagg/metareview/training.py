@@ -1,0 +1,55 @@
+"""Makes the examples that a T5 is tuned on, and tunes it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from reviewagg.metareview.alignment import aligned_pairs
+from reviewagg.metareview.evidence import Entails
+from reviewagg.metareview.recipes import Method
+from reviewagg.metareview.salience import Salience
+from reviewagg.metareview.terms import Case
+from reviewagg.metareview.truncation import shortened, truncate
+from reviewagg.metareview.writer import Tuned
+from reviewagg.nlp.devices import DeviceChoice
+from reviewagg.nlp.recipes import Pair, Recipe
+from reviewagg.nlp.seq2seq import Seq2Seq
+from reviewagg.nlp.seq2seq_tuning import tune
+from reviewagg.nlp.weights import weights_fingerprint
+
+# Most shorter ones only announce the decision.
+_FEWEST_WORDS_TO_LEARN_FROM = 50
+
+
+def examples(
+    method: Method,
+    recipe: Recipe,
+    cases: Sequence[Case],
+    salience: Salience,
+    checker: Callable[[], Entails],
+) -> list[Pair]:
+    if method == "points":
+        return aligned_pairs([(remarks, real) for _, remarks, real in cases], checker())
+    is_published = method != "salience"
+    return [
+        Pair(
+            truncate(method, paper, remarks, salience, recipe.source_tokens),
+            shortened(real, recipe.target_tokens) if is_published else " ".join(real.split()),
+        )
+        for paper, remarks, real in cases
+        if remarks and (is_published or len(real.split()) >= _FEWEST_WORDS_TO_LEARN_FROM)
+    ]
+
+
+def fit_writer(
+    method: Method,
+    recipe: Recipe,
+    pairs: Sequence[Pair],
+    validation: Sequence[Pair],
+    device: DeviceChoice = "auto",
+    checkpoint: Path | None = None,
+) -> tuple[Tuned, list[float]]:
+    """The model, and its validation losses."""
+    network = Seq2Seq(recipe, device)
+    losses = tune(network, pairs, validation, checkpoint)
+    base = weights_fingerprint(recipe.base, "generator")
+    return Tuned(method, recipe, base, network.learnt()), losses

@@ -1,0 +1,29 @@
+"""Words reduced so that their inflections match."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from nltk.stem.porter import PorterStemmer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+_WORD = re.compile(r"[^\W_]+")
+_stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
+
+
+def stems(text: str) -> list[str]:
+    return list(map(_stem, _WORD.findall(text.lower())))
+
+
+def content_stems(text: str) -> set[str]:
+    words = _WORD.findall(text.lower())
+    return {_stem(word) for word in words if word not in ENGLISH_STOP_WORDS}
+
+
+def stem_pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(stems(text)))
+
+
+def content_pairs(text: str) -> set[tuple[str, str]]:
+    content = content_stems(text)
+    return {pair for pair in stem_pairs(text) if content.issuperset(pair)}
