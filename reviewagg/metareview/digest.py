@@ -8,7 +8,7 @@ from reviewagg.metareview import panel
 from reviewagg.metareview.points import Kind, Point
 from reviewagg.metareview.rebuttal import Passage, Rebuttal
 from reviewagg.metareview.remarks import Remark
-from reviewagg.metareview.topics import TOPICS
+from reviewagg.metareview.topics import TOPICS, finds_fault
 from reviewagg.nlp.sentences import split_sentences
 from reviewagg.nlp.stems import content_stems
 from reviewagg.records import DIGEST_PARTS, DigestPart, Discussion, Paper, Scale
@@ -114,11 +114,11 @@ def disagreements(
             {
                 names[remark.review_id]: remark
                 for point in reversed(points)
-                if point.topic == topic and point.kind in kinds
+                if point.topic == topic and point.kind == kind
                 for remark in reversed(point.remarks)
-                if remark.problem or remark.positive_tone
+                if (remark.positive_tone if kind == "strength" else finds_fault(remark, topic))
             }
-            for kinds in (("strength",), ("concern",))
+            for kind in ("strength", "concern")
         )
         for_it = [remark for name, remark in praise.items() if name not in faults]
         against = [remark for name, remark in faults.items() if name not in praise]

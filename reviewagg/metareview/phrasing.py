@@ -11,6 +11,7 @@ PROCESS = re.compile(
     r"|(?:my|the|a) (?:\w+ )?(?:rating|recommendation|vote)|my (?:\w+ )?(?:score|review|assessment)"
     r"|(?:rais|increas|lower|chang|updat|keep|adjust)\w* (?:the|my) score|meta.?review|area chair"
     r"|discussion (?:phase|period)|revised|revision|camera.ready|(?:the|this) (?:conference|venue)"
+    r"|(?:new|updated) (?:draft|version of the|manuscript)"
     r"|workshop|the bar|thanks?|(?-i:R\d|ACs?|ICLR(?! ?['’]?\d)|AnonReviewer\d))\b"
 )
 FIRST_PERSON = re.compile(r"\b(?:I(?![.)])|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]our?|[Pp]lease|IMH?O)\b")
@@ -32,7 +33,8 @@ _CONNECTIVE = re.compile(
     r"(?i)(?:(?:however|also|moreover|furthermore|further|in addition|additionally|besides|overall"
     r"|finally|(?:first|second|third|last)(?:ly)?|first of all|in (?:summary|general|particular)"
     r"|in (?:conclusion|short|fact)|on the other hand|unfortunately|nevertheless|nonetheless|yet"
-    r"|specifically|that (?:being )?said|therefore|thus|hence|still|again|similarly|indeed|then"
+    r"|(?:having )?(?:said that|that (?:being )?said)"
+    r"|specifically|therefore|thus|hence|still|again|similarly|indeed|then"
     r"|as (?:such|a result)|to (?:summari[sz]e|sum up)|for (?:example|instance)|generally|so"
     r"|(?:more|most) (?:importantly|specifically)|on the (?:positive|negative) side|all in all), ?"
     r"|(?:but|and|however|overall|also) )+"

@@ -11,10 +11,11 @@ from reviewagg.metareview.terms import Term, terms_of
 from reviewagg.nlp.stems import content_stems
 from reviewagg.records import Paper
 
-VERSION = "plan-1"
+VERSION = "plan-2"
 # Longer reviews get longer meta-reviews. These fit ICLR's, and were set on its validation split.
 _USUAL_WORDS_OF_ALL_REVIEWS = 1300
-_MOST_REPEATED = 0.75
+# Each reviewer says "This paper proposes" in other words. A third such sentence must be mostly new.
+_MOST_REPEATED, _MOST_REPEATED_BY_A_THIRD = 0.75, 0.34
 _MOST_EVIDENCE = 2
 # What a point adds to those before it, and each reviewer who makes it, in deviations of salience.
 _WEIGHT_OF_NEWS, _WEIGHT_OF_A_VOICE = 20, 0.1
@@ -23,14 +24,29 @@ _ORDER: tuple[Kind, ...] = ("summary", "strength", "concern")
 _OUT_OF_PLACE: dict[Kind, re.Pattern[str]] = {
     # A summary is credited to nobody, so it must hold no opinion.
     "summary": re.compile(
-        r"(?i)\b(?:I|me|my|we|seems?|appears?|novelty|merit|interesting|however|unfortunately)\b"
+        r"(?i)\b(?:I|me|my|we|seems?|appears?|novelty|merit|interesting|however|unfortunately|still"
+        r"|should|unclear|incremental|fails? to|well.written|(?:is|are|does|do) not)\b"
     ),
     "strength": re.compile(r"(?i)\b(?:but|however|although|though|while|yet)\b"),
 }
+# Any other sentence of a summary may be about earlier work, or lean on the one before it.
+_ABOUT_THE_PAPER = re.compile(
+    r"(?i)(?:(?:in|to|by|for|using|based|through|inspired|motivated)\b[^,]*,? )?"
+    r"(?:(?:the|this|an?) )?(?:\w+ ){0,2}(?:paper|work|submission|manuscript|study|article|authors?"
+    r"|proposed|method|approach|model|algorithm|framework|idea|contributions?|experiment\w*|results"
+    r"|empirical\w*)\b(?<!prior work)(?<!previous work)(?: \S+){6}"
+)
 # Reviewers' lists are full of fragments, such as "Combines two ideas", and these open few of them.
 _OPENS_A_SENTENCE = re.compile(r"(?:The|This|It|There|In|While|Although|Some|Many|Most|No|An?)\b")
 _CUT_OFF = re.compile(r"\b(?:because|and|or|but|that|as|of|to|the|is|are|like|with|in)$")
-_NO_STATEMENT = re.compile(r"\?|^[\W\d]")
+# A question, a list's marker, or a heading that runs into its first sentence.
+_NO_STATEMENT = re.compile(r"\?|^[\W\d]|[a-z] (?:The|This|It) [a-z]")
+# As in "both of these problems", which an earlier sentence of the review named.
+_LEANS_BACK = re.compile(
+    r"(?i)\bth(?:is|ese)\b(?! (?:paper|work|submission|manuscript|study|article|approach"
+    r"|method|is)\b)"
+)
+_COST_OF_LEANING_BACK = 1.0
 _COST_OF_A_FRAGMENT, _COST_OF_A_QUOTATION = 0.25, 0.35
 
 
@@ -80,14 +96,18 @@ def _room(paper: Paper) -> dict[Kind, tuple[int, int]]:
 class _Said:
     weights: Mapping[Term, float]
     terms: set[Term] = field(default_factory=set)
+    introductions: int = 0
 
     def add(self, remark: Remark) -> None:
         self.terms |= terms_of(remark.text)
+        self.introductions += _introduces(remark)
 
     def has_room(self, remark: Remark, words: int) -> bool:
+        is_third = _introduces(remark) and self.introductions > 1
+        allowed = _MOST_REPEATED_BY_A_THIRD if is_third else _MOST_REPEATED
         content = content_stems(remark.text)
         repeated = sum((word,) in self.terms for word in content)
-        return len(remark.text.split()) <= words and repeated <= _MOST_REPEATED * len(content)
+        return len(remark.text.split()) <= words and repeated <= allowed * len(content)
 
     def worth(self, point: Point, evidence: Sequence[Remark]) -> float:
         text = evidence[0].text
@@ -98,6 +118,7 @@ class _Said:
             + _WEIGHT_OF_A_VOICE * len(point.remarks)
             + _WEIGHT_OF_NEWS * news / (len(text.split()) + _DAMPING_WORDS)
             - _COST_OF_A_FRAGMENT * (not _OPENS_A_SENTENCE.match(wording))
+            - _COST_OF_LEANING_BACK * bool(_LEANS_BACK.search(wording))
             - _COST_OF_A_QUOTATION * bool(phrasing.FIRST_PERSON.search(wording))
         )
 
@@ -108,11 +129,16 @@ def _is_usable(remark: Remark, kind: Kind) -> bool:
     faults = (phrasing.MARKUP, phrasing.PROCESS, _NO_STATEMENT)
     if not is_whole or any(fault.search(text) for fault in faults):
         return False
+    if kind == "summary" and not _ABOUT_THE_PAPER.match(text):
+        return False
     is_mixed = kind in _OUT_OF_PLACE and _OUT_OF_PLACE[kind].search(remark.text)
     return not is_mixed and phrasing.stands_alone(text)
 
 
 def _place(brief: Brief) -> tuple[int, bool]:
     """The sentence that introduces the paper comes first."""
-    introduces = phrasing.INTRODUCTION.match(phrasing.impersonal(brief.evidence[0].text))
-    return _ORDER.index(brief.kind), brief.kind == "summary" and not introduces
+    return _ORDER.index(brief.kind), brief.kind == "summary" and not _introduces(brief.evidence[0])
+
+
+def _introduces(remark: Remark) -> bool:
+    return bool(phrasing.INTRODUCTION.match(phrasing.impersonal(remark.text)))

@@ -18,7 +18,7 @@ from reviewagg.nlp.stems import content_pairs, content_stems
 from reviewagg.nlp.weights import weights_fingerprint
 from reviewagg.records import Json, Paper
 
-VERSION = "merge-1"
+VERSION = "merge-2"
 Kind = Literal["summary", "strength", "concern", "request"]
 Encode = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -28,7 +28,12 @@ _MOST_PER_REVIEWER: dict[Kind, int] = {"summary": 4, "strength": 3, "concern": 6
 _OPENING_SENTENCES = 5
 _ANNOUNCES = re.compile(
     r"(?i)\b(?:some|several|a few|two|three|following|a (?:number|couple) of|minor) (?:\w+ )?"
-    r"(?:concerns|questions|comments|issues|points|suggestions|weaknesses|remarks)\W*$"
+    r"(?:concerns|questions|comments|issues|points|suggestions|weakness(?:es)?|remarks)"
+    r"(?: in my opinion)?\W*$"
+)
+# The labeller takes "Nobody has done this, so the idea is novel" for a complaint.
+_ENDS_IN_PRAISE = re.compile(
+    r"(?i)(?:,|\bso|\band) (?:the|this) \w+ is (?:very |quite )?(?:novel|new|original)\W*$"
 )
 # The cosine at which two remarks make one point: with nothing else to go by, with a phrase or a
 # topic in common, and with a topic that judges the paper as a whole. Set by reading pairs from
@@ -155,10 +160,12 @@ def _kind(remark: Remark, place: int, subject: set[str]) -> Kind | None:
     is_aside = is_process or _ANNOUNCES.search(text) or text.endswith(":")
     if is_aside or remark.after_rebuttal or len(text.split()) not in _QUOTABLE_WORDS:
         return None
-    if remark.criticism:
+    if remark.criticism and not _ENDS_IN_PRAISE.search(text):
         return "concern" if remark.problem else "request" if remark.suggestion else None
     if remark.positive_tone and not (place == 1 and phrasing.INTRODUCTION.match(text)):
         return "strength"
+    if remark.criticism:
+        return None
     is_early = place <= _OPENING_SENTENCES or "summary" in remark.heading
     is_judgement = re.search("strength|weak|pros|cons|question", remark.heading)
     return "summary" if is_early and not (is_judgement or text.endswith("?")) else None

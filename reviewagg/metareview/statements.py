@@ -7,7 +7,7 @@ from typing import Literal
 from reviewagg.metareview import panel
 from reviewagg.metareview.points import Point
 from reviewagg.metareview.remarks import Remark
-from reviewagg.metareview.topics import TOPICS
+from reviewagg.metareview.topics import TOPICS, finds_fault
 from reviewagg.records import Discussion, Paper
 
 _MOST_TOPICS = 2
@@ -36,7 +36,7 @@ def concerns(points: Sequence[Point], names: Mapping[str, str]) -> Iterator[Sent
     raised: dict[str, dict[str, Remark]] = {}
     for point in points:
         for remark in point.remarks:
-            if point.topic and point.kind == "concern" and remark.problem:
+            if point.topic and point.kind == "concern" and finds_fault(remark, point.topic):
                 raised.setdefault(point.topic, {}).setdefault(names[remark.review_id], remark)
     topics = sorted(raised, key=lambda topic: -len(raised[topic]))[:_MOST_TOPICS]
     if not topics:
@@ -53,7 +53,9 @@ def concerns(points: Sequence[Point], names: Mapping[str, str]) -> Iterator[Sent
     else:
         who = "Some reviewers" if fewest > 1 else "Individual reviewers"
     about = listed([TOPICS[topic].phrase for topic in topics])
-    yield Sentence("data", f"{who} raised concerns about {about}.", evidence)
+    facts = [f"The paper's reviewers are {listed(panel.in_order(voices))}."]
+    said = f"{who} raised concerns about {about}."
+    yield Sentence("data", said, evidence, facts if who == "All reviewers" else [])
 
 
 def scores(paper: Paper, discussion: Discussion, names: Mapping[str, str]) -> Iterator[Sentence]:

@@ -54,6 +54,24 @@ TOPICS = {
 _CONCESSION = re.compile(
     r"(?i)^\W*(?:while|although|though|despite)\b[^,]*,|^.*\b(?:but|however)\b"
 )
+# These tell where a fault lies, as "in the experiments" does, or speak of other people's work.
+_SETTING = re.compile(
+    r"(?i)\b(?:in|after|from|by|via|under|with) (?:(?:the|this|their|its|both) )?"
+    r"(?:experiment|theor|evaluation|proof|comparison|benchmark)\w*|\bas written"
+    r"|^(?:\w+ ){0,3}(?:previous|prior|existing|earlier) [^,;]*"
+    r"|(?<!not )(?<!be )(?<!only )(?<!been )\bcompared (?:to|with)\b"
+)
+_CLAUSE_END = re.compile(
+    r"(?i)[,;:?]|\.\s|\b(?:since|because|which|while|as|so|thus|given that"
+    r"|and (?:the|it|I|there))\b"
+)
+_FAULT = re.compile(
+    r"(?i)n['’]t\b|\b(?:not?\b|never|cannot|lack|miss(?:es|ing)|limited|weak|only|poor"
+    r"|un(?:cl|conv|fair|satis|able)|in(?:suff|corr|cons|compl|crem|adeq|concl)|concern"
+    r"|(?:hard|difficult) (?:\w+ ){0,3}to (?:follow|read|understand|parse|access|repro|replic)"
+    r"|confus|margin|fail|too\b|questionable|doubt|little|flaw|wrong|mislead|vague|sloppy|trivial"
+    r"|need|should|improved|minor|toy|less|more (?:\w+ )?(?:experiment|compar|baseline|data))"
+)
 
 
 def main_clause(text: str) -> str:
@@ -62,8 +80,20 @@ def main_clause(text: str) -> str:
 
 
 def topic_of(remark: Remark) -> str | None:
-    text = main_clause(remark.text)
+    text = _subject_matter(remark)
     return next(
         (name for name, t in TOPICS.items() if remark.aspect in t.aspects and t.cue.search(text)),
         None,
     )
+
+
+def finds_fault(remark: Remark, topic: str) -> bool:
+    """Whether the labeller sees a problem, and one clause names both the topic and a fault."""
+    clauses = _CLAUSE_END.split(_subject_matter(remark))
+    return remark.problem and any(
+        TOPICS[topic].cue.search(clause) and _FAULT.search(clause) for clause in clauses
+    )
+
+
+def _subject_matter(remark: Remark) -> str:
+    return _SETTING.sub("", main_clause(remark.text))

@@ -1,5 +1,6 @@
 """Makes the examples that a T5 is tuned on, and tunes it."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -14,10 +15,13 @@ from reviewagg.nlp.devices import DeviceChoice
 from reviewagg.nlp.recipes import Pair, Recipe
 from reviewagg.nlp.seq2seq import Seq2Seq
 from reviewagg.nlp.seq2seq_tuning import tune
+from reviewagg.nlp.stems import stem_pairs
 from reviewagg.nlp.weights import weights_fingerprint
 
 # Most shorter ones only announce the decision.
 _FEWEST_WORDS_TO_LEARN_FROM = 50
+_SHARE_OF_A_SECOND_PASS = 0.2
+_USUAL_SHARE = 0.02
 
 
 def examples(
@@ -51,5 +55,27 @@ def fit_writer(
     """The model, and its validation losses."""
     network = Seq2Seq(recipe, device)
     losses = tune(network, pairs, validation, checkpoint)
+    if method == "salience":
+        second = checkpoint and checkpoint.with_name(f"{checkpoint.stem}-second.pt")
+        usual = _usual_word_pairs(pairs)
+        last_pairs, last_validation = (_foreseeable(some, usual) for some in (pairs, validation))
+        tune(network, last_pairs, last_validation, second)
     base = weights_fingerprint(recipe.base, "generator")
     return Tuned(method, recipe, base, network.learnt()), losses
+
+
+def _usual_word_pairs(pairs: Sequence[Pair]) -> set[tuple[str, str]]:
+    uses = Counter(words for pair in pairs for words in stem_pairs(pair.target))
+    return {words for words, count in uses.items() if count >= _USUAL_SHARE * len(pairs)}
+
+
+def _foreseeable(pairs: Sequence[Pair], usual: set[tuple[str, str]]) -> list[Pair]:
+    """The targets that are most made of their input and of usual phrases, and least of news."""
+
+    def share(pair: Pair) -> float:
+        wanted = stem_pairs(pair.target)
+        return len(wanted & (usual | stem_pairs(pair.source))) / max(1, len(wanted))
+
+    return sorted(pairs, key=share, reverse=True)[
+        : max(1, int(_SHARE_OF_A_SECOND_PASS * len(pairs)))
+    ]

@@ -86,8 +86,8 @@ def train_writer(
     card = draft_cards.writer_card(venues, learnt, profile, tuned, scores, most_papers)
     candidate = _model(f"draft-{profile}", tuned.to_bytes(), learnt, scores, card)
     trained = bundled(candidate, bundle) if bundle else _admit(run, candidate, held_out)
-    checkpoint.unlink()
-    checkpoint.with_suffix(".json").unlink()
+    for path in checkpoint.parent.glob(f"{checkpoint.stem}*"):
+        path.unlink()
     return trained
 
 

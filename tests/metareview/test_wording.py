@@ -5,6 +5,8 @@ import pytest
 from reviewagg.metareview import panel, phrasing
 from reviewagg.metareview.alignment import statement
 from reviewagg.metareview.fidelity import fault
+from reviewagg.metareview.remarks import Remark
+from reviewagg.metareview.topics import finds_fault
 from reviewagg.pipeline.remarks import remarks_of
 from reviewagg.records import Paper, Review, Section
 
@@ -74,6 +76,22 @@ def test_polish_keeps_the_rules(evidence, written):
 )
 def test_a_change_of_meaning_breaks_one(evidence, written, why):
     assert why in fault(written, evidence)
+
+
+@pytest.mark.parametrize(
+    ("text", "topic", "found"),
+    [
+        ("The idea is neat, but the experiments are limited.", "experiments", True),
+        ("The cache is not compared with a baseline.", "comparisons", True),
+        ("The appendix is hard to follow.", "writing", True),
+        ("The index is not used in the experiments.", "experiments", False),
+        ("The cache is not fast compared to a table.", "comparisons", False),
+        ("The proof is weak, and the paper is clearly written.", "writing", False),
+        ("Most previous works only have small experiments.", "experiments", False),
+    ],
+)
+def test_a_concern_is_about_a_topic_only_where_the_fault_is_the_topics(text, topic, found):
+    assert finds_fault(Remark("r", text, 0, len(text), problem=True), topic) is found
 
 
 def test_a_training_target_says_nothing_of_reviewers_or_the_rebuttal():
