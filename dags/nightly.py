@@ -75,6 +75,7 @@ def reviewagg_nightly() -> None:
 
         synced, report = sync(venue), step("report")
         synced >> step("embed", queue="gpu", pool="gpu") >> step("predict") >> report
+        synced >> step("assess", queue="gpu", pool="gpu") >> report
         comments = synced >> step("comments", queue="gpu", pool="gpu")
         comments >> [step("localize"), step("metareview", queue="gpu", pool="gpu")] >> report
 

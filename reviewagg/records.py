@@ -22,6 +22,10 @@ DIGEST_PARTS: dict[DigestPart, str] = {
     "scores": "Scores",
     "rebuttal": "Rebuttal",
 }
+CATEGORIES = (
+    *("overall", "appropriateness", "novelty", "soundness", "meaningful_comparison"),
+    *("impact", "clarity"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +106,7 @@ class Paper:
     @property
     def key(self) -> str:
         """Recognises the paper under another venue name or from another source."""
-        words = "".join(filter(str.isalnum, self.title.casefold())) or self.paper_id
+        words = letters_of(self.title) or self.paper_id
         return hashlib.sha256(words.encode()).hexdigest()[:16]
 
 
@@ -122,6 +126,37 @@ class PaperSection:
 
     heading: str
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    text: str
+    """Its title, or the whole entry where the source does not tell the title apart."""
+    year: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Manuscript:
+    """A paper in its own words, without reviews. Without a full text it has no sections."""
+
+    paper_id: str
+    title: str
+    abstract: str = ""
+    sections: tuple[PaperSection, ...] = ()
+    references: tuple[Reference, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """An earlier paper, of another venue or of a bibliography."""
+
+    venue: str
+    paper_id: str
+    title: str
+    abstract: str
+    year: int
+    published: bool
+    """Any other may be confidential, so it is counted and never named."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +216,11 @@ class Forum:
     held: tuple[Rejected, ...]
     """Records that are stored but make no sense under the venue's form."""
     full_text: tuple[PaperSection, ...] = ()
+    references: tuple[Reference, ...] = ()
+    submitted_at: datetime | None = None
+    pdf: str | None = None
+    """The source's name for the paper's PDF, which changes with each revision."""
+    downloaded_pdf: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,6 +256,11 @@ class RawVersion:
     record: RawRecord
     valid_from: datetime
     fetched_at: datetime
+
+
+def letters_of(text: str) -> str:
+    """What two spellings of one title have in common."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def storable(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -24,7 +25,8 @@ from reviewagg.nlp.profiles import Profile
 from reviewagg.records import Phase
 
 FILE_NAME = "reviewagg.toml"
-StageName = Literal["embed", "predict", "comments", "localize", "metareview", "report"]
+StageName = Literal["embed", "predict", "comments", "localize", "metareview", "assess", "report"]
+SAMPLE_VENUE = "Example.org/2026/Invented_Conference"
 
 
 def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -91,6 +93,7 @@ class VenueSettings(BaseModel):
     encoder: str | None = None
     phase: Phase | None = None
     stages_off: tuple[StageName, ...] = ()
+    stages_on: tuple[StageName, ...] = ()
     acceptance_rate: float | None = Field(default=None, gt=0, lt=1)
     min_reviews: int = Field(default=2, ge=1)
     hide_predictions_from_area_chairs: bool = False
@@ -98,6 +101,9 @@ class VenueSettings(BaseModel):
     include_restricted: tuple[str, ...] = ()
     drafts: bool = True
     writer: WriterSettings | None = None
+    download_pdfs: bool = False
+    submitted: date | None = None
+    in_background: bool = True
     form: FormSettings = FormSettings()
     file: Path | None = None
     """Where these were read from."""
@@ -154,7 +160,10 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
     def venue(self, venue: str) -> VenueSettings:
-        return self.venues.get(venue, VenueSettings())
+        chosen = self.venues.get(venue, VenueSettings())
+        # The demo shows every stage, and its invented papers must be no real paper's earlier work.
+        for_demo = {"stages_on": ("assess",), "in_background": False}
+        return chosen.model_copy(update=for_demo) if venue == SAMPLE_VENUE else chosen
 
 
 def settings_file() -> Path | None:

@@ -9,6 +9,7 @@ import typer
 
 from reviewagg import __version__
 from reviewagg.cli import (
+    assessing,
     classify,
     demo,
     doctor,
@@ -44,6 +45,8 @@ app.command()(services.status)
 app.command()(services.replay)
 app.command()(doctor.doctor)
 app.add_typer(venues.app, name="venues")
+models.train_app.add_typer(assessing.train_app)
+studies.app.add_typer(assessing.evaluate_app)
 app.add_typer(models.train_app, name="train")
 app.add_typer(studies.app, name="evaluate")
 app.add_typer(models.app, name="models")

@@ -50,7 +50,7 @@ def train_decision(
     from reviewagg.pipeline.training import train_decision
 
     chosen = Cell.parse(cell) if cell else None
-    _train(
+    run_training(
         lambda run: train_decision(
             run, venues or [], profile, cell=chosen, dimensions=dimensions, bundle=bundle
         )
@@ -69,7 +69,7 @@ def train_comments(
     from reviewagg.pipeline.comment_training import train_comments
 
     architecture = Architecture.named(encoder, remove_urls, correct_spelling)
-    _train(lambda run: train_comments(run, architecture, Schedule(epochs), bundle=bundle))
+    run_training(lambda run: train_comments(run, architecture, Schedule(epochs), bundle=bundle))
 
 
 @train_app.command("cascade")
@@ -77,7 +77,7 @@ def train_cascade(bundle: Bundle = None) -> None:
     """Fit the published localization cascade on F1000RD."""
     from reviewagg.pipeline.comment_training import train_cascade
 
-    _train(lambda run: train_cascade(run, bundle=bundle))
+    run_training(lambda run: train_cascade(run, bundle=bundle))
 
 
 @train_app.command("salience")
@@ -85,7 +85,7 @@ def train_salience(venues: ChairedVenues = None, bundle: Bundle = None) -> None:
     """Learn from real meta-reviews which review sentences chairs take up."""
     from reviewagg.pipeline.draft_training import train_salience
 
-    _train(lambda run: train_salience(run, venues or [], bundle=bundle))
+    run_training(lambda run: train_salience(run, venues or [], bundle=bundle))
 
 
 @train_app.command("metareview")
@@ -112,14 +112,14 @@ def train_metareview(
 
     chosen = method or DEFAULT_METHOD[profile]
     recipe = recipe_for(profile, chosen, base, lora, epochs)
-    _train(
+    run_training(
         lambda run: train_writer(
             run, venues or [], profile, chosen, recipe, most_papers=papers, bundle=bundle
         )
     )
 
 
-def _train(fit: Callable[["Run"], "Trained"]) -> None:
+def run_training(fit: Callable[["Run"], "Trained"]) -> None:
     from reviewagg.store.runs import stage_run
 
     # Training belongs to no one venue.

@@ -30,7 +30,7 @@ def run(
     named = None if stages is None else stages.replace(",", " ").split()
     failed = 0
     with open_run(venue, run_id, retry_failed=retry_failed) as run:
-        planned = plan(named, run.venue_settings.stages_off)
+        planned = plan(named, run.venue_settings.stages_off, run.venue_settings.stages_on)
         planned = [name for name in planned if name in named] if only and named else planned
         if sync:
             from reviewagg.pipeline.sync import sync as fetch

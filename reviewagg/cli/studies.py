@@ -55,14 +55,14 @@ def decision(
     with open_run() as run:
         if study:
             embeddings = [name for name in EMBEDDINGS if name != "bert" or not no_vectors]
-            _print(
+            print_findings(
                 *evaluation.published_study(
                     run, earlier, profile or "paper", embeddings, dimensions
                 )
             )
         else:
             evaluate = evaluation.ablation if ablation else evaluation.evaluate_decision
-            _print(evaluate(run, earlier, later, None if no_vectors else profile or "fast"))
+            print_findings(evaluate(run, earlier, later, None if no_vectors else profile or "fast"))
 
 
 @app.command()
@@ -71,7 +71,7 @@ def comments() -> None:
     from reviewagg.pipeline.comment_studies import evaluate_labeller
 
     with open_run() as run:
-        _print(*evaluate_labeller(run))
+        print_findings(*evaluate_labeller(run))
 
 
 @app.command()
@@ -80,7 +80,7 @@ def cascade() -> None:
     from reviewagg.pipeline.comment_studies import evaluate_cascade
 
     with open_run() as run:
-        _print(*evaluate_cascade(run))
+        print_findings(*evaluate_cascade(run))
 
 
 @app.command()
@@ -104,10 +104,12 @@ def multitask(
 
     with open_run() as run:
         if encoder == "words":
-            _print(word_vector_study(run, size or SIZES))
+            print_findings(word_vector_study(run, size or SIZES))
         else:
             architecture = Architecture.named(encoder, remove_urls, correct_spelling)
-            _print(network_study(run, architecture, size or SIZES, epochs, single_task=single_task))
+            print_findings(
+                network_study(run, architecture, size or SIZES, epochs, single_task=single_task)
+            )
 
 
 @app.command()
@@ -132,9 +134,10 @@ def metareview(
     judged: Annotated[int, typer.Option(min=0, help="How many drafts it judges.")] = 100,
 ) -> None:
     """Score digests and drafts against real meta-reviews, on the test split."""
+    from reviewagg.nlp.measures import spread
     from reviewagg.pipeline import draft_evaluation as evaluation
     from reviewagg.pipeline import draft_study
-    from reviewagg.pipeline.chaired import chaired_papers, spread
+    from reviewagg.pipeline.chaired import chaired_papers
 
     if baseline and not study:
         raise InputError("--baseline names a model of the study; add --study.")
@@ -151,10 +154,10 @@ def metareview(
         else:
             tables = evaluation.evaluate(run, split["train"], tested, writers, judge, judged)
         for findings in filter(None, tables):
-            _print(findings)
+            print_findings(findings)
 
 
-def _print(*tables: Sequence[tuple[Json, Json]]) -> None:
+def print_findings(*tables: Sequence[tuple[Json, Json]]) -> None:
     for findings in tables:
         print_table([setting | scores for setting, scores in findings])
         print()

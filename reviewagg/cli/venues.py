@@ -30,7 +30,7 @@ def list_venues(as_json: AsJson = False) -> None:
             {name: getattr(venue, name) for name in ("venue", "source", "state", "phase")}
             | core.counts(run.database, venue.venue)
             | {"profile": (chosen := run.settings.venue(venue.venue)).profile}
-            | ({"stages": plan(None, chosen.stages_off)} if as_json else {})
+            | ({"stages": plan(None, chosen.stages_off, chosen.stages_on)} if as_json else {})
             for venue in venues.all_venues(run.database)
         ]
     if as_json:

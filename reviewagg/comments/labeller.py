@@ -12,10 +12,9 @@ from reviewagg.comments.language import why_unreadable
 from reviewagg.comments.network import MOST_TOKENS, Network
 from reviewagg.comments.recipe import Architecture
 from reviewagg.comments.wording import Wording
-from reviewagg.errors import InputError
 from reviewagg.nlp.devices import DeviceChoice
 from reviewagg.nlp.packing import pack, unpack
-from reviewagg.nlp.weights import weights_fingerprint
+from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
 
 _MOST_CHARACTERS = 20 * MOST_TOKENS
 
@@ -59,15 +58,10 @@ class Labeller:
         """`copies` are models at hand. One with the adapter's base weights saves a download."""
         settings, arrays = unpack(weights)
         architecture = Architecture(**settings["architecture"])
-        for encoder in (*copies, architecture.encoder):
-            if weights_fingerprint(encoder) == settings["base"]:
-                network = Network(replace(architecture, encoder=encoder), device)
-                network.restore(arrays)
-                return cls(network, Wording.from_arrays(arrays), arrays["offsets"])
-        raise InputError(
-            f"The comment labeller was tuned on other weights than {architecture.encoder} has "
-            "now; set `encoder` to a folder with the earlier ones, or run `train comments`."
-        )
+        encoder = base_at_hand(architecture.encoder, settings["base"], copies, "train comments")
+        network = Network(replace(architecture, encoder=encoder), device)
+        network.restore(arrays)
+        return cls(network, Wording.from_arrays(arrays), arrays["offsets"])
 
 
 def _decide(scores: NDArray[np.float32], status: Status) -> Labels:

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import peft
 import torch
 from numpy.typing import NDArray
 
 from reviewagg.comments.anchors import anchor_cues
 from reviewagg.comments.labels import ASPECTS, BOOLEAN_LABELS
 from reviewagg.comments.recipe import Architecture
+from reviewagg.nlp.adapters import Tunable, with_adapter
 from reviewagg.nlp.devices import DeviceChoice, choose_device
 from reviewagg.nlp.encoder import TOKENS_PER_BATCH, load_bert
-from reviewagg.nlp.packing import Arrays
 
 MOST_TOKENS = 256
 # Large, so that one cue can come to weigh as much as the many entries of the pooled vector.
@@ -26,7 +25,7 @@ class Input:
     cues: list[bool]
 
 
-class Network(torch.nn.Module):
+class Network(Tunable):
     """Its output has a column for each boolean label, then one for each aspect."""
 
     def __init__(self, architecture: Architecture, device: DeviceChoice = "auto") -> None:
@@ -35,17 +34,7 @@ class Network(torch.nn.Module):
         self.device = choose_device(device)
         self._tokenizer, bert = load_bert(architecture.encoder)
         self.width: int = bert.config.hidden_size
-        depth = bert.config.num_hidden_layers
-        layers = range(round(depth * architecture.frozen_share), depth)
-        adapted = [
-            name
-            for name, module in bert.named_modules()
-            if isinstance(module, torch.nn.Linear) and any(f"layer.{n}." in name for n in layers)
-        ]
-        adapter = peft.LoraConfig(
-            r=architecture.rank, lora_alpha=architecture.rank, target_modules=adapted
-        )
-        self.bert = peft.inject_adapter_in_model(adapter, bert)
+        self.bert = with_adapter(bert, architecture.rank, architecture.frozen_share)
         self.heads = torch.nn.Linear(
             self.width + len(anchor_cues("")), len(BOOLEAN_LABELS) + len(ASPECTS)
         )
@@ -89,19 +78,3 @@ class Network(torch.nn.Module):
         features = torch.from_numpy(self.features(inputs)).to(self.device)
         scores: NDArray[np.float32] = self.heads(features).cpu().numpy()
         return scores
-
-    def learnt(self) -> Arrays:
-        return {
-            name: weights.detach().half().cpu().numpy()
-            for name, weights in self.named_parameters()
-            if weights.requires_grad
-        }
-
-    def restore(self, learnt: Arrays) -> None:
-        """For labelling: the adapter is folded into the encoder, and so costs no time."""
-        for name, weights in self.named_parameters():
-            if weights.requires_grad:
-                weights.data.copy_(torch.tensor(learnt[name]))
-        for module in self.modules():
-            if isinstance(module, peft.tuners.lora.Linear):
-                module.merge()

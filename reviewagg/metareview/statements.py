@@ -8,6 +8,7 @@ from reviewagg.metareview import panel
 from reviewagg.metareview.points import Point
 from reviewagg.metareview.remarks import Remark
 from reviewagg.metareview.topics import TOPICS, finds_fault
+from reviewagg.nlp.wording import listed
 from reviewagg.records import Discussion, Paper
 
 _MOST_TOPICS = 2
@@ -21,10 +22,6 @@ class Sentence:
     facts: list[str] = field(default_factory=list)
     """The stored values that a statement from the data was made of."""
     entailment: float | None = None
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def credited(remarks: Sequence[Remark], names: Mapping[str, str]) -> str:

@@ -1,13 +1,16 @@
 """The fixed split, and paired comparisons on it."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+T = TypeVar("T")
 _RESAMPLES = 2000
 
 
@@ -19,6 +22,13 @@ def split_of(identifier: str) -> Split:
     """By id, so that a paper stays on its side however the data grows."""
     number = bucket(identifier)
     return "test" if number < 2 else "validation" if number == 2 else "train"
+
+
+def spread(items: Sequence[T], count: int | None) -> list[T]:
+    """At most `count`, evenly from all of them, and the same ones every time."""
+    if count is None or count >= len(items):
+        return list(items)
+    return [items[index * len(items) // count] for index in range(count)]
 
 
 @dataclass(frozen=True)

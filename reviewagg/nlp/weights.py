@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +30,19 @@ def weights_fingerprint(name: str, setting: str = "encoder") -> str:
     """The same for a hub model and a local copy of it, and different once its weights change."""
     with _weights_files(model_folder(name, setting))[0].open("rb") as weights:
         return hashlib.file_digest(weights, "sha256").hexdigest()[:12]
+
+
+def base_at_hand(
+    name: str, fingerprint: str, copies: Iterable[str], retrain: str, setting: str = "encoder"
+) -> str:
+    """The model that an adapter was tuned on. A copy with the same weights saves a download."""
+    for model in (*copies, name):
+        if weights_fingerprint(model, setting) == fingerprint:
+            return model
+    raise InputError(
+        f"The model was tuned on other weights than {name} has now; set `{setting}` to a folder "
+        f"with the earlier ones, or run `{retrain}`."
+    )
 
 
 def _weights_files(folder: Path) -> list[Path]:

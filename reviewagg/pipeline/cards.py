@@ -17,7 +17,7 @@ PUBLIC_TERMS = (
     "and published on OpenReview. Their collector (xcfcode/openreview_spider) states no licence."
 )
 OWN_TERMS = "The weights are learnt from these venues' text, and are as confidential as it is."
-_LABELLED_SETS = {
+LABELLED_SETS = {
     "DISAPERE": "nnkennard/DISAPERE, CC BY-NC 4.0",
     "F1000RD": "UKPLab/f1000rd, CC BY-SA 4.0",
     "RevUtil": "bodasadallah/RevUtil, CC BY-NC-SA 4.0",
@@ -83,7 +83,7 @@ def comments_card(
     learnt: Sequence[Example], architecture: Architecture, epochs: int, scores: Json
 ) -> str:
     counts = Counter(example.corpus for example in learnt)
-    data = [{"set": n, "comments": counts[n], "source": s} for n, s in _LABELLED_SETS.items()]
+    data = [{"set": n, "comments": counts[n], "source": s} for n, s in LABELLED_SETS.items()]
     command = ["reviewagg", "train", "comments", "--encoder", architecture.encoder]
     command += ["--epochs", str(epochs)]
     command += ["--remove-urls"] * architecture.remove_urls
@@ -137,7 +137,7 @@ Two decision trees and a lexicon of word pairs. It was fitted
 ## Data
 
 The {sentences:,} sentences of F1000RD's training split, and their papers
-({_LABELLED_SETS["F1000RD"]}). People labelled them, and the credit is the set's authors'.
+({LABELLED_SETS["F1000RD"]}). People labelled them, and the credit is the set's authors'.
 
 ## Scores
 

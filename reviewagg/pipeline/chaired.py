@@ -58,13 +58,6 @@ def chaired_papers(run: Run, venues: Sequence[str]) -> dict[Split, list[Chaired]
     return found
 
 
-def spread(papers: Sequence[Chaired], count: int | None) -> list[Chaired]:
-    """At most `count`, evenly from all the venues, and the same ones every time."""
-    if count is None or count >= len(papers):
-        return list(papers)
-    return [papers[index * len(papers) // count] for index in range(count)]
-
-
 @dataclass(frozen=True)
 class Made:
     """The stored values of the nightly steps for one paper."""

@@ -12,7 +12,7 @@ from reviewagg.nlp.encoder import Encoder
 from reviewagg.nlp.measures import paired_gain
 from reviewagg.pipeline import cards, models
 from reviewagg.pipeline.comments import load_labeller
-from reviewagg.pipeline.contest import Trained, bundled, contest, data_hash
+from reviewagg.pipeline.contest import Trained, bundled, checkpoint_of, contest, data_hash
 from reviewagg.pipeline.run import Run
 from reviewagg.records import TrainedModel
 
@@ -33,9 +33,7 @@ def train_comments(
 ) -> Trained:
     examples = read_examples(corpora_folder(run))
     learnt = in_split(examples, "train")
-    name = data_hash([architecture, schedule, *learnt])
-    checkpoint = run.settings.home / "checkpoints" / f"comments-{name}.pt"
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    checkpoint = checkpoint_of(run, "comments", [architecture, schedule, *learnt])
     labeller = fit_labeller(examples, architecture, schedule, run.settings.device, checkpoint)
     scores = score_labeller(labeller, examples, frozen_encoder(run))
     card = cards.comments_card(learnt, architecture, schedule.epochs, scores)

@@ -25,8 +25,7 @@ def load_labeller(run: Run, trained: TrainedModel) -> "Labeller":
         Labeller,  # Slow to import, and a quiet night needs none.
     )
 
-    copies = filter(None, (run.venue_settings.encoder, run.settings.encoder))
-    return Labeller.from_bytes(trained.weights, run.settings.device, copies)
+    return Labeller.from_bytes(trained.weights, run.settings.device, run.encoders_at_hand)
 
 
 def comments_step(run: Run) -> Step:

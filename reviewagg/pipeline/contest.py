@@ -8,10 +8,12 @@ from pathlib import Path
 from reviewagg.nlp.measures import Gain
 from reviewagg.pipeline import models
 from reviewagg.pipeline.run import Run
-from reviewagg.records import TrainedModel
+from reviewagg.records import Json, TrainedModel
 from reviewagg.store import registry
 
 FEWEST_HELD_OUT = 30
+Findings = list[tuple[Json, Json]]
+"""For each row of a study, its setting and its scores."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,18 @@ def contest(
 def bundled(model: TrainedModel, folder: Path) -> Trained:
     models.write_bundle(model, folder)
     return Trained(model, f"Written to {folder}.")
+
+
+def kept(run: Run, study: str, findings: Findings) -> Findings:
+    registry.add_findings(run.database, run.run_id, study, findings)
+    return findings
+
+
+def checkpoint_of(run: Run, task: str, inputs: Iterable[object]) -> Path:
+    """Named by what training is given, so that only the same run goes on from it."""
+    folder = run.settings.home / "checkpoints"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"{task}-{data_hash(inputs)}.pt"
 
 
 def data_hash(examples: Iterable[object]) -> str:

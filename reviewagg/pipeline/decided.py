@@ -17,6 +17,8 @@ _PUBLIC_VENUES = {"ICLR.cc/2017/conference": "openreview/iclr-2017.jsonl.gz"} | 
     f"ICLR.cc/{year}/Conference": f"openreview/iclr-{year}.jsonl.gz" for year in range(2018, 2022)
 }
 ICLR_YEARS = list(_PUBLIC_VENUES)
+ICLR_2024 = "ICLR.cc/2024/Conference"
+_PUBLIC_VENUES[ICLR_2024] = "openreview/iclr-2024.jsonl.gz"
 
 
 def for_venue(run: Run, venue: str) -> Run:
@@ -29,6 +31,14 @@ def for_venue(run: Run, venue: str) -> Run:
         venues.set_state(run.database, venue, "closed")
     venues.get(run.database, venue)
     follow_settings(run)
+    return run
+
+
+def with_full_texts(run: Run, venue: str | None) -> Run:
+    """With no venue named, ICLR 2017 with the full texts of the corpora."""
+    run = for_venue(run, venue or ICLR_YEARS[0])
+    if venue is None and run.settings.corpora:
+        import_path(run, run.settings.corpora / "fulltext/iclr-2017.jsonl.gz")
     return run
 
 

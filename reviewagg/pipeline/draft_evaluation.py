@@ -13,18 +13,19 @@ from reviewagg.metareview.baselines import stock_paragraph
 from reviewagg.metareview.truncation import by_textrank
 from reviewagg.metareview.writer import Job, Tuned
 from reviewagg.nlp.entailment import Entailment
+from reviewagg.nlp.measures import spread
 from reviewagg.nlp.sentences import split_sentences
 from reviewagg.nlp.textrank import central_sentences
 from reviewagg.pipeline import models
-from reviewagg.pipeline.chaired import Chaired, Made, made_for, spread
+from reviewagg.pipeline.chaired import Chaired, Made, made_for
 from reviewagg.pipeline.comment_training import corpora_folder
+from reviewagg.pipeline.contest import Findings, kept
 from reviewagg.pipeline.decided import ICLR_YEARS
 from reviewagg.pipeline.metareview import load_writer, sentence_encoder
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Json, TrainedModel
-from reviewagg.store import registry, views
+from reviewagg.store import views
 
-Findings = list[tuple[Json, Json]]
 _LONG_EXTRACT, _SHORT_EXTRACT = 110, 40
 _PAPERS_PER_BATCH = 64
 
@@ -114,11 +115,6 @@ def whole_texts(run: Run, papers: Sequence[Chaired], trained: TrainedModel) -> l
         some = papers[start : start + _PAPERS_PER_BATCH]
         texts += writer.write_whole([Job(one.paper, one.remarks) for one in some])
     return texts
-
-
-def kept(run: Run, study: str, findings: Findings) -> Findings:
-    registry.add_findings(run.database, run.run_id, study, findings)
-    return findings
 
 
 def _baselines(learnt: Sequence[Chaired], tested: Sequence[Chaired]) -> dict[str, list[str]]:

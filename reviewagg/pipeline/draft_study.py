@@ -10,7 +10,8 @@ from reviewagg.errors import InputError
 from reviewagg.metareview import baselines, rouge
 from reviewagg.metareview.truncation import Truncation, shortened, truncate
 from reviewagg.pipeline.chaired import Chaired
-from reviewagg.pipeline.draft_evaluation import Findings, kept, method_of, whole_texts
+from reviewagg.pipeline.contest import Findings, kept
+from reviewagg.pipeline.draft_evaluation import method_of, whole_texts
 from reviewagg.pipeline.metareview import load_salience
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Json, TrainedModel

@@ -13,12 +13,19 @@ from reviewagg.metareview import evidence, rouge
 from reviewagg.metareview.recipes import Method
 from reviewagg.metareview.salience import Salience
 from reviewagg.metareview.truncation import by_textrank, most_salient
-from reviewagg.nlp.measures import paired_gain
+from reviewagg.nlp.measures import paired_gain, spread
 from reviewagg.nlp.profiles import Profile
 from reviewagg.nlp.recipes import Pair, Recipe
 from reviewagg.pipeline import draft_cards, models
-from reviewagg.pipeline.chaired import Chaired, chaired_papers, made_for, spread
-from reviewagg.pipeline.contest import FEWEST_HELD_OUT, Trained, bundled, contest, data_hash
+from reviewagg.pipeline.chaired import Chaired, chaired_papers, made_for
+from reviewagg.pipeline.contest import (
+    FEWEST_HELD_OUT,
+    Trained,
+    bundled,
+    checkpoint_of,
+    contest,
+    data_hash,
+)
 from reviewagg.pipeline.metareview import load_salience
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Json, TrainedModel
@@ -71,9 +78,8 @@ def train_writer(
     model_folder(recipe.base, "--base")
     papers = chaired_papers(run, venues)
     learnt, held_out = spread(papers["train"], most_papers), papers["validation"]
-    name = data_hash([method, recipe, *(one.case[::2] for one in [*learnt, *held_out])])
-    checkpoint = run.settings.home / "checkpoints" / f"draft-{name}.pt"
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    cases = (one.case[::2] for one in [*learnt, *held_out])
+    checkpoint = checkpoint_of(run, "draft", [method, recipe, *cases])
     pairs, validation = _examples(run, method, recipe, learnt, held_out, checkpoint)
     tuned, losses = fit_writer(method, recipe, pairs, validation, run.settings.device, checkpoint)
     scores = {

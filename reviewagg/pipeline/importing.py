@@ -7,8 +7,10 @@ from pathlib import Path
 from reviewagg.pipeline.load import Load, Loaded
 from reviewagg.pipeline.run import Run
 from reviewagg.records import RawRecord, Rejected
-from reviewagg.sources.files import ReadOptions, Understood, read_path
-from reviewagg.store import venues
+from reviewagg.sources.files import ReadOptions, Understood, bibtex, read_path
+from reviewagg.sources.files.paper_texts import is_text
+from reviewagg.sources.files.waiting_texts import WaitingTexts
+from reviewagg.store import core, venues
 from reviewagg.store.runs import stage_run
 
 
@@ -46,15 +48,31 @@ def load_path(
     is_complete: bool,
     on_understood: Callable[[Understood], None],
 ) -> Loaded:
+    formats, texts = set[str](), WaitingTexts()
+
     def records() -> Iterator[RawRecord | Rejected]:
         for item in read_path(path, options):
             if isinstance(item, Understood):
+                formats.add(item.format)
                 on_understood(item)
+            elif isinstance(item, RawRecord) and is_text(item):
+                texts.add(item)
             else:
                 yield item
 
+    def load(items: Iterator[RawRecord | Rejected]) -> Loaded:
+        with closing(Load(run, "import")) as one:
+            one.read(items)
+            return one.store("file", is_complete=is_complete)
+
     if options.table:
         venues.get(run.database, run.venue)
-    with closing(Load(run, "import")) as load:
-        load.read(records())
-        return load.store("file", is_complete=is_complete)
+    is_new = not venues.all_venues(run.database, only=run.venue)
+    with closing(texts):
+        loaded = load(records())
+        if texts:
+            loaded += load(texts.matched(core.papers(run.database, run.venue, text=False)))
+    # A bibliography has no reviews for the nightly run to work on.
+    if is_new and formats - {"skipped"} == {bibtex.FORMAT}:
+        venues.set_state(run.database, run.venue, "closed")
+    return loaded

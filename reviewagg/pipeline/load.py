@@ -22,6 +22,10 @@ class Loaded:
     deleted: int
     rejected: list[Rejected]
 
+    def __add__(self, other: "Loaded") -> "Loaded":
+        stored, deleted = self.stored + other.stored, self.deleted + other.deleted
+        return Loaded(stored, deleted, self.rejected + other.rejected)
+
 
 class Load:
     """Collects a source's records, then stores them all in one transaction."""

@@ -67,8 +67,7 @@ def sentence_encoder(run: Run) -> points.Encode:
     """Always the same weights, since the thresholds for merging were set for them."""
     from reviewagg.nlp.encoder import Encoder
 
-    copies = filter(None, (run.venue_settings.encoder, run.settings.encoder))
-    encoder = Encoder(points.encoder_spec(copies), run.settings.device)
+    encoder = Encoder(points.encoder_spec(run.encoders_at_hand), run.settings.device)
     return lambda texts: np.array([encoded.vector for encoded in encoder.encode(texts)])
 
 

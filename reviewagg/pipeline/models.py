@@ -13,6 +13,7 @@ from reviewagg.store.database import Database
 TASKS = (
     *("decision-fast", "decision-paper", "comments", "cascade"),
     *("salience", "draft-fast", "draft-paper"),
+    *("extractor", "scorer", "constructive", "summary"),
 )
 # For a task without a bundled model, the task whose model does its work until one is trained.
 _STAND_INS = {"draft-paper": "draft-fast"}

@@ -38,5 +38,10 @@ class Run:
         return replace(spec, model=own or self.settings.encoder or spec.model)
 
     @property
+    def encoders_at_hand(self) -> list[str]:
+        """Those that the settings name. One with the right weights saves a download."""
+        return list(filter(None, (self.venue_settings.encoder, self.settings.encoder)))
+
+    @property
     def venue_settings(self) -> VenueSettings:
         return self.settings.venue(self.venue)

@@ -18,15 +18,22 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "comments": (),
     "localize": ("comments",),
     "metareview": ("comments",),
+    "assess": (),
     "report": (),
 }
+_OFF_BY_DEFAULT = {"assess"}
 
 
-def plan(named: Collection[str] | None, switched_off: Collection[str] = ()) -> list[str]:
+def plan(
+    named: Collection[str] | None,
+    switched_off: Collection[str] = (),
+    switched_on: Collection[str] = (),
+) -> list[str]:
     """The named stages, or else those that are switched on, with what they need."""
     if unknown := sorted(set(named or ()) - set(NEEDS)):
         raise InputError(f"There is no stage {unknown[0]!r}; choose from {', '.join(NEEDS)}.")
-    wanted = set(NEEDS) - set(switched_off) if named is None else set(named)
+    usual = (set(NEEDS) - _OFF_BY_DEFAULT | set(switched_on)) - set(switched_off)
+    wanted = usual if named is None else set(named)
     for name in reversed(NEEDS):
         if name in wanted:
             wanted.update(NEEDS[name])

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from reviewagg.errors import InputError, ReviewaggError
 from reviewagg.pipeline.load import Load, Loaded
+from reviewagg.pipeline.pdfs import download_pdfs
 from reviewagg.pipeline.run import Run
 from reviewagg.settings import Credentials
 from reviewagg.sources.openreview.api import Api
@@ -21,7 +22,8 @@ def sync(run: Run) -> Loaded:
     venues.check_name(run.venue)
     with stage_run(database, run.run_id, run.venue, "sync", changes_core=True) as audit:
         checkpoint = venues.checkpoint(database, run.venue) or {"position": {}, "seen": []}
-        sweep = _sweep(run, Position(**checkpoint["position"]))
+        api = Api(run.settings, Credentials())
+        sweep = _sweep(run, api, Position(**checkpoint["position"]))
         papers_before = sweep.position.papers
         with closing(Load(run, "sync", checkpoint["seen"])) as load:
             try:
@@ -33,18 +35,21 @@ def sync(run: Run) -> Loaded:
                 kept = f"The next sync goes on after the {sweep.position.papers} papers now stored."
                 raise ReviewaggError(f"{error} {kept}") from error
             _check_not_vanished(run, sweep.position)
-            return _store(run, audit, load, sweep.position, is_complete=True)
+            loaded = _store(run, audit, load, sweep.position, is_complete=True)
+        return (
+            loaded + download_pdfs(run, audit, api) if run.venue_settings.download_pdfs else loaded
+        )
 
 
 def sample(run: Run) -> Loaded:
     """Loads the venue's form and first page, for a caller that will roll them back."""
     with closing(Load(run, "sync")) as load:
-        load.read(_sweep(run, Position()).records(first_page_only=True))
+        sweep = _sweep(run, Api(run.settings, Credentials()), Position())
+        load.read(sweep.records(first_page_only=True))
         return load.store("openreview", is_complete=False)
 
 
-def _sweep(run: Run, position: Position) -> Sweep:
-    api = Api(run.settings, Credentials())
+def _sweep(run: Run, api: Api, position: Position) -> Sweep:
     page_size = run.settings.openreview_page_size
     return Sweep(api, run.venue, run.venue_settings.form, page_size, position)
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reviewagg.records import DIGEST_PARTS, Json, Scale
+from reviewagg.records import CATEGORIES, DIGEST_PARTS, Json, Scale
 
 ASSETS = ("report.css", "report.js")
 
@@ -103,6 +103,7 @@ def paper_page(heading: Heading, paper: Json, parts: Json) -> str:
         paper=paper,
         digest=texts.get("digest"),
         draft=texts.get("draft"),
+        categories=CATEGORIES,
         digest_parts=DIGEST_PARTS,
         review_names={name: labels.get(name, f"Review {n}") for name, n in numbers.items()},
         review_anchors={name: f"review-{n}" for name, n in numbers.items()},

@@ -1,3 +1,5 @@
 """An invented venue, for the demo and the tests."""
 
-SAMPLE_VENUE = "Example.org/2026/Invented_Conference"
+from reviewagg.settings import SAMPLE_VENUE
+
+__all__ = ["SAMPLE_VENUE"]

@@ -18,6 +18,7 @@ from reviewagg.records import (
 from reviewagg.settings import VenueSettings
 from reviewagg.sources.declared import Declared
 from reviewagg.sources.directory import Directory
+from reviewagg.sources.files.paper_texts import read_references
 from reviewagg.sources.form import Form, withheld_fields
 from reviewagg.sources.history import Entry, History
 from reviewagg.sources.notes import Note, as_text
@@ -67,13 +68,17 @@ class ForumReader:
         roles = self.directory.roles(names, submission.fields.get("authors", ()))
         roles = tuple(dict.fromkeys([*roles, *self._signers(history, current)]))
         replies = self._replies(history, submission, names)
-        full_text = tuple(
-            PaperSection(**section)
-            for note in history.current("paper_text")
-            for section in note.fields["sections"]
-        )
+        text = next((note for note in history.current("paper_text")), None)
+        read = text.fields if text else {}
+        if text and "fault" in read:
+            held.append(Rejected("", read["fault"], text.key))
         return Forum(
-            paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held), full_text
+            *(paper_id, paper, outcome, tuple(review_versions), replies, roles, tuple(held)),
+            full_text=tuple(PaperSection(**section) for section in read.get("sections", ())),
+            references=tuple(read_references(read.get("references"))),
+            submitted_at=submission.created_at,
+            pdf=as_text(submission.fields.get("pdf")) or None,
+            downloaded_pdf=read.get("file"),
         )
 
     def _signers(self, history: History, reviews: Sequence[Review]) -> Iterator[Role]:

@@ -8,8 +8,8 @@ from typing import Literal
 from reviewagg.records import Json, RawRecord, storable
 
 Kind = Literal[
-    "paper",  # title, abstract, number, track, status (withdrawn or desk_rejected)
-    "paper_text",  # sections (heading and text), references
+    "paper",  # title, abstract, number, track, pdf, status (withdrawn or desk_rejected)
+    "paper_text",  # sections (heading and text), references; of a download, file and fault
     "review",  # the form's own fields; `rating` and `confidence` where the source names them
     "reply",  # comment, speaker (author, reviewer, chair or public)
     "decision",  # decision, comment, accepted (a boolean, where the source states it)

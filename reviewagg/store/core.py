@@ -65,17 +65,18 @@ def _copy_forums(database: Database, venue: str, forums: Sequence[Forum]) -> Non
     database.copy(
         "core.papers",
         "venue, paper_id, number, title, abstract, track, status, decision, accepted, "
-        "decided_at, decision_known_since, meta_review, paper_key, content_hash",
-        (_paper_row(venue, forum.paper, forum.outcome) for forum in forums if forum.paper),
+        "decided_at, decision_known_since, meta_review, paper_key, content_hash, "
+        "submitted_at, pdf",
+        (
+            (*_paper_row(venue, f.paper, f.outcome), f.submitted_at, f.pdf)
+            for f in forums
+            if f.paper
+        ),
     )
     database.copy(
         "core.paper_texts",
-        "venue, paper_id, sections, text_hash",
-        (
-            (venue, f.paper_id, list(map(asdict, f.full_text)), text_hash(repr(f.full_text)))
-            for f in forums
-            if f.full_text
-        ),
+        "venue, paper_id, sections, cited, downloaded_pdf, text_hash",
+        (_text_row(venue, forum) for forum in forums if forum.full_text or forum.downloaded_pdf),
     )
     database.copy(
         "core.review_versions",
@@ -126,6 +127,11 @@ def _paper_row(venue: str, paper: Paper, outcome: Outcome) -> tuple[object, ...]
         *(outcome.known_since, outcome.meta_review, paper.key),
         text_hash("\0".join(seen_by_models)),
     )
+
+
+def _text_row(venue: str, forum: Forum) -> tuple[object, ...]:
+    parts = [list(map(asdict, some)) for some in (forum.full_text, forum.references)]
+    return venue, forum.paper_id, *parts, forum.downloaded_pdf, text_hash(repr(parts))
 
 
 def _review_row(review: Review) -> tuple[object, ...]:

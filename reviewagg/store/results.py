@@ -14,7 +14,16 @@ from reviewagg.records import Json, Review
 from reviewagg.store.database import Database
 
 SubjectKind = Literal[
-    "paper", "panel", "forum", "title", "abstract", "review", "review_with_paper", "reviewer"
+    "paper",
+    "panel",
+    "forum",
+    "title",
+    "abstract",
+    "review",
+    "review_with_paper",
+    "reviewer",
+    "work",
+    "manuscript",
 ]
 
 

@@ -42,11 +42,20 @@ class StageRun:
 
 @contextmanager
 def stage_run(
-    database: Database, run_id: str, venue: str, stage: str, *, changes_core: bool = False
+    database: Database,
+    run_id: str,
+    venue: str,
+    stage: str,
+    *,
+    changes_core: bool = False,
+    part_of: str = "",
 ) -> Iterator[StageRun]:
-    """Waits for the same stage in other runs. A load waits for every stage, and they for it."""
+    """Waits for the same stage in other runs. A load waits for every stage, and they for it.
+
+    Work that is `part_of` another stage waits for that one, and that for it.
+    """
     sharing = "" if changes_core else "_shared"
-    locks = [(_STAGE, f"{venue}\n{stage}", ""), (_VENUE, venue, sharing)]
+    locks = [(_STAGE, f"{venue}\n{part_of or stage}", ""), (_VENUE, venue, sharing)]
     for space, name, mode in locks:
         database.execute(f"SELECT pg_advisory_lock{mode}({space}, hashtext(:name))", name=name)
     with database.transaction():

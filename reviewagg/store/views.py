@@ -19,6 +19,9 @@ _PAGE_PARTS = {
     "quotations": ("analytics.digest_quotations", "entry, position"),
     "sentences": ("analytics.draft_sentences", "sentence"),
     "evidence": ("analytics.draft_evidence", "sentence, review_id, start_offset"),
+    "assessments": ("analytics.assessments", "category"),
+    "assessment_evidence": ("analytics.assessment_evidence", "position"),
+    "summaries": ("analytics.paper_summaries", "paper_id"),
 }
 
 

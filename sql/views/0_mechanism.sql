@@ -47,6 +47,12 @@ SELECT venue, 'title', 'title:' || paper_id, paper_id, md5(title) FROM core.pape
 UNION ALL
 SELECT venue, 'abstract', 'abstract:' || paper_id, paper_id, md5(abstract) FROM core.papers
 UNION ALL
+SELECT venue, 'work', 'work:' || paper_id, paper_id, md5(title) || md5(abstract) FROM core.papers
+UNION ALL
+SELECT venue, 'manuscript', 'manuscript:' || paper_id, paper_id,
+    concat(md5(title), md5(abstract), text_hash)
+FROM core.papers LEFT JOIN core.paper_texts USING (venue, paper_id)
+UNION ALL
 SELECT venue, 'review', 'review:' || paper_id || '/' || review_id, paper_id, text_hash
 FROM core.reviews
 UNION ALL

@@ -24,7 +24,7 @@ _BUFFER_BYTES = 256 * 1024
 _CLUTTER = re.compile(
     r"""(^|/)(\.[^./]|~\$|(__MACOSX|__pycache__|parsed_pdfs|reviews_raw)/)
     | (^|/)(readme|licen[cs]e)(\.\w+)?$
-    | \.(pdf|md|docx?|pptx?|html?|png|jpe?g|py|ipynb|sh|log|lock|bak|ini|db)$""",
+    | \.(md|docx?|pptx?|html?|png|jpe?g|py|ipynb|sh|log|lock|bak|ini|db)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reviewagg.errors import InputError
-from reviewagg.sources.files import encodings
+from reviewagg.sources.files import bibtex, encodings, limits
 from reviewagg.sources.files.columns import known_headers
 from reviewagg.sources.files.containers import Clutter, File, Walk
 from reviewagg.sources.files.delimited import delimited_sheet
 from reviewagg.sources.files.json_records import json_records
 from reviewagg.sources.files.json_values import json_values, looks_like_json
 from reviewagg.sources.files.merging import Merger
+from reviewagg.sources.files.pdf import pdf_record
 from reviewagg.sources.files.peerread import PeerRead
 from reviewagg.sources.files.people_tables import read_people_table
 from reviewagg.sources.files.review_tables import read_review_table
 from reviewagg.sources.files.sheets import Sheet, Table
+from reviewagg.sources.files.tei import TEI, tei_record
 from reviewagg.sources.files.values import Item, ReadOptions, Understood, Unrecognised
 from reviewagg.sources.files.workbooks import SPREADSHEET_ML, spreadsheet_ml_sheets, xlsx_sheets
 
@@ -92,6 +94,10 @@ class _Reading:
             yield from self._sheets(xlsx_sheets(name, file.stream))
             return
         head = file.stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
+        if head.lstrip().startswith(b"%PDF-") or name.lower().endswith(".pdf"):
+            yield Understood(name, "PDF")
+            yield pdf_record(name, file.stream.read(limits.PDF_BYTES + 1))
+            return
         encoding = encodings.detect_encoding(head, chosen)
         start = head.decode(encoding, "replace")
         _check_is_text(name, head, start)
@@ -101,6 +107,13 @@ class _Reading:
             values = json_values(name, encodings.text_stream(file.stream, encoding))
             detail = encodings.describe_encoding(encoding)
             yield from json_records(name, values, detail, self._peerread)
+            return
+        is_tei = start.lstrip().startswith("<") and TEI.search(start)
+        if is_tei or bibtex.BIBTEX.match(start) or name.lower().endswith(".bib"):
+            text, encoding = encodings.whole_text(name, file.stream, encoding, bool(chosen))
+            detail = encodings.describe_encoding(encoding)
+            yield Understood(name, "TEI" if is_tei else bibtex.FORMAT, (detail,))
+            yield from [tei_record(name, text)] if is_tei else bibtex.bibtex_records(name, text)
             return
         is_markup = start.lstrip().startswith(("<?xml", "<!", "<html", "<Workbook"))
         if is_markup and SPREADSHEET_ML not in start:
@@ -134,7 +147,7 @@ def _check_is_text(name: str, head: bytes, start: str) -> None:
     if head.startswith(_BINARY_EXCEL):
         raise _unreadable(name, "a binary or password-protected workbook; save it as xlsx or CSV")
     controls = sum(char < " " and char not in "\t\r\n" for char in start[:2000])
-    if head.startswith(b"%PDF") or controls > max(4, len(start[:2000]) / 20):
+    if controls > max(4, len(start[:2000]) / 20):
         raise _unreadable(name, "unknown format, not text; export the reviews as CSV, xlsx or JSON")
 
 

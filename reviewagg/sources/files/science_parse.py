@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
-from reviewagg.records import Json, RawRecord, Rejected
-from reviewagg.sources.notes import Note, as_text
+from reviewagg.records import Json, PaperSection, RawRecord, Rejected
+from reviewagg.sources.files.paper_texts import file_stem, read_references, text_record
+from reviewagg.sources.notes import as_text
 
 
 def looks_like_science_parse(value: object) -> bool:
@@ -15,7 +15,7 @@ def looks_like_science_parse(value: object) -> bool:
 def text_records(value: object, place: str) -> Iterator[RawRecord | Rejected]:
     """The paper is named by `forum`, by the PDF's `name`, or by `id`."""
     entry = value if isinstance(value, dict) else {}
-    name = PurePosixPath(as_text(entry.get("name"))).name.removesuffix(".pdf")
+    name = file_stem(as_text(entry.get("name")))
     paper_id = as_text(entry.get("forum")) or name or as_text(entry.get("id"))
     parsed = _parsed(entry)
     sections = parsed.get("sections")
@@ -28,11 +28,11 @@ def text_records(value: object, place: str) -> Iterator[RawRecord | Rejected]:
     else:
         abstract = {"heading": "Abstract", "text": parsed.get("abstractText")}
         kept = [
-            {"heading": as_text(section.get("heading")), "text": as_text(section.get("text"))}
+            PaperSection(as_text(section.get("heading")), as_text(section.get("text")))
             for section in ([abstract] if abstract["text"] else []) + sections
         ]
-        fields = {"sections": kept, "references": parsed.get("references")}
-        yield Note(f"text:{paper_id}", "paper_text", paper_id, fields).as_record(place)
+        title, references = as_text(parsed.get("title")), read_references(parsed.get("references"))
+        yield text_record(paper_id, place, "science-parse", title, kept, references)
         return
     yield Rejected(place, fault, content=json.dumps(value))
 

@@ -104,6 +104,7 @@ def _paper_fields(note: Json, content: Json, restricted: tuple[str, ...]) -> Jso
     fields = {
         "title": content.get("title"),
         "abstract": content.get("abstract"),
+        "pdf": content.get("pdf"),
         "number": note.get("number") or _number_in_groups(note),
         "track": next((track for track in tracks if isinstance(track, str)), None),
         "authors": [

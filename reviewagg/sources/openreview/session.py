@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 
@@ -38,6 +39,9 @@ class Session(requests.Session):
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
         self.last_body = {}
         response = super().request(*arguments, **{**options, "timeout": self._timeout})
+        is_file = urlsplit(response.url).path.endswith("/attachment")
+        if is_file and response.ok and "html" not in response.headers.get("Content-Type", ""):
+            return response
         try:
             body = response.json()
         except requests.JSONDecodeError:

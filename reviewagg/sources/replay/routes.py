@@ -1,5 +1,7 @@
 """The replay server's answers to OpenReview's read routes."""
 
+import io
+import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,7 +23,7 @@ class Request:
 @dataclass(frozen=True)
 class Answer:
     status: int
-    body: Json | str
+    body: Json | str | bytes
     headers: dict[str, str] = field(default_factory=dict)
 
 
@@ -36,6 +38,8 @@ def read(request: Request, venues: Sequence[ReplayVenue], *, is_chair: bool) -> 
     match request.path:
         case "/notes":
             return _notes(request, here)
+        case "/attachment":
+            return _attachment(query, here)
         case "/groups" if found := [v.group() for v in venues if v.venue == query.get("id")]:
             return Answer(200, {"groups": found, "count": 1})
         case "/groups":
@@ -61,6 +65,21 @@ def _notes(request: Request, venues: Sequence[ReplayVenue]) -> Answer:
     counted = request.api_version == 1 or query.get("count") == "true"
     count = {"count": len(found)} if counted else {}
     return Answer(200, {"notes": later[start : start + size], **count})
+
+
+def _attachment(query: dict[str, str], venues: Sequence[ReplayVenue]) -> Answer:
+    """One PDF, or an archive of several."""
+    pdfs = {name: data for venue in venues for name, data in venue.pdfs.items()}
+    wanted = query.get("ids", query.get("id", "")).split(",")
+    if not pdfs.keys() >= set(wanted):
+        return error(404, "NotFoundError")
+    if "ids" not in query:
+        return Answer(200, pdfs[wanted[0]], {"Content-Type": "application/pdf"})
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name in wanted:
+            archive.writestr(f"{name}.pdf", pdfs[name])
+    return Answer(200, packed.getvalue(), {"Content-Type": "application/zip"})
 
 
 def _groups(query: dict[str, str], venues: Sequence[ReplayVenue]) -> Answer:

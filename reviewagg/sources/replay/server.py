@@ -164,7 +164,8 @@ def _handler(replay: ReplayServer, api_version: int) -> type[BaseHTTPRequestHand
             answer, is_cut_off = replay.answer(request, token)
 
             is_page = isinstance(answer.body, str)
-            body = (str(answer.body) if is_page else json.dumps(answer.body)).encode()
+            sent_back = json.dumps(answer.body) if isinstance(answer.body, dict) else answer.body
+            body = sent_back.encode() if isinstance(sent_back, str) else sent_back
             content_type = "text/html" if is_page else "application/json"
             headers = {"Content-Type": content_type, "Content-Length": str(len(body))}
             with suppress(ConnectionError):

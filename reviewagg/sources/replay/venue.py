@@ -17,6 +17,7 @@ class ReplayVenue:
     settings: Json = field(default_factory=dict)
     """The venue group's content, without the `value` wrappers."""
     invitations: dict[str, Json] = field(default_factory=dict)
+    pdfs: dict[str, bytes] = field(default_factory=dict)
     # Only a chair's account sees the rest.
     groups: dict[str, list[str]] = field(default_factory=dict)
     edges: dict[str, list[tuple[str, str]]] = field(default_factory=dict)

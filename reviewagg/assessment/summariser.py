@@ -1,0 +1,38 @@
+"""A sequence-to-sequence model that summarises papers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+
+from reviewagg.assessment.summary import DECODING, source_of, source_sentences
+from reviewagg.nlp.devices import DeviceChoice
+from reviewagg.nlp.generation import Generator
+from reviewagg.nlp.packing import pack, unpack
+from reviewagg.nlp.recipes import Recipe
+from reviewagg.nlp.seq2seq import Seq2Seq
+from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
+from reviewagg.records import Manuscript
+
+
+def to_bytes(network: Seq2Seq) -> bytes:
+    base = weights_fingerprint(network.recipe.base, "generator")
+    return pack({"recipe": asdict(network.recipe), "base": base}, network.learnt())
+
+
+def recipe_of(weights: bytes) -> Recipe:
+    return Recipe(**unpack(weights)[0]["recipe"])
+
+
+def from_bytes(
+    weights: bytes, device: DeviceChoice = "auto", copies: Iterable[str] = ()
+) -> Seq2Seq:
+    (settings, learnt), recipe = unpack(weights), recipe_of(weights)
+    base = base_at_hand(recipe.base, settings["base"], copies, "train summary", "generator")
+    network = Seq2Seq(replace(recipe, base=base), device)
+    network.restore(learnt)
+    return network
+
+
+def summarise(generator: Generator, papers: Sequence[Manuscript]) -> list[str]:
+    """Unchecked, and empty for a paper with too little text."""
+    texts = iter(generator.write([source_of(p) for p in papers if source_sentences(p)], DECODING))
+    return [next(texts) if source_sentences(paper) else "" for paper in papers]

@@ -1,0 +1,115 @@
+"""Finds a paper's title, sections and references among the lines of its pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from reviewagg.records import PaperSection, Reference
+
+_NAME = r"(?P<name>[A-Z][^\W\d_].{0,90}|[A-Z] [A-Z].{0,90})"
+_NUMBERED = re.compile(rf"(?:\d{{1,2}}(?:\.\d{{1,2}}){{0,3}}\.?|[IVX]{{1,4}}\.) {_NAME}")
+_LETTERED = re.compile(rf"(?:(?i:appendix) )?[A-Z](?:\.\d{{1,2}}){{0,3}}[.:]? {_NAME}")
+_REFERENCES = re.compile(r"(?i)(?:[\dIVX]+\.? )?(?:references|bibliography|literature cited)")
+_USUAL = re.compile(
+    r"(?i)(?:[\dIVX]+\.? )?(?:abstract|introduction|related works?|experiments|conclusions?"
+    r"|discussion|acknowledge?ments?|appendi(?:x|ces))"
+)
+_RUN_IN_ABSTRACT = re.compile(r"(?i:abstract) ?[.:—–-] ?(?=\w)")
+_MARGIN_NUMBERS = (re.compile(r"^\d{1,4} "), re.compile(r" ?\d{1,4}$"))
+_ENTRY_MARK = re.compile(r"\[[\w+]{1,8}\] |\d{1,3}\. ")
+_YEAR = re.compile(r"(?<![\d:./–-])(?:19|20)\d\d(?![\d–-]|\.\d)")
+_MOST_HEADING_WORDS, _MOST_TITLE_CHARACTERS = 12, 400
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    size: float
+    is_bold: bool
+
+
+class Layout(NamedTuple):
+    top: str
+    """What stands above the abstract, and so holds the title."""
+    sections: list[PaperSection]
+    references: list[Reference]
+
+
+def read_layout(pages: Sequence[Sequence[Line]]) -> Layout:
+    lines = _without_margin_numbers(_without_running_heads(pages))
+    sizes = Counter[float]()
+    for line in lines:
+        sizes[line.size] += len(line.text)
+    body_size = max(sizes, key=sizes.__getitem__, default=0)
+    parts: list[tuple[str, list[str]]] = [("", [])]
+    is_appendix = False
+    for line in lines:
+        if len(parts) == 1 and (opening := _RUN_IN_ABSTRACT.match(line.text)):
+            parts.append(("Abstract", [line.text[opening.end() :]]))
+        elif _is_heading(line, body_size, is_first=len(parts) == 1, is_appendix=is_appendix):
+            parts.append((line.text, []))
+            is_appendix |= bool(_REFERENCES.fullmatch(line.text))
+        else:
+            parts[-1][1].append(line.text)
+    listed = [line for name, some in parts if _REFERENCES.fullmatch(name) for line in some]
+    # What is above the first heading names the authors, so it is kept only if there is no other.
+    sections = [
+        PaperSection(name, " ".join(some))
+        for name, some in parts[1:] or parts
+        if not _REFERENCES.fullmatch(name)
+    ]
+    return Layout(" ".join(parts[0][1])[:_MOST_TITLE_CHARACTERS], sections, list(_entries(listed)))
+
+
+def _without_running_heads(pages: Sequence[Sequence[Line]]) -> list[Line]:
+    """The first page keeps its own, since that may be the title."""
+
+    def wording(line: Line) -> str:
+        return re.sub(r"[\d ]", "", line.text)
+
+    at_edges = Counter(w for page in pages for w in set(map(wording, [*page[:2], *page[-2:]])))
+    running = {text for text, count in at_edges.items() if count >= max(3, len(pages) / 3)}
+    return [
+        line
+        for number, page in enumerate(pages)
+        for line in page
+        if wording(line) not in running or (number == 0 and line in page[:4])
+    ]
+
+
+def _without_margin_numbers(lines: list[Line]) -> list[Line]:
+    """Submissions often number every line, on either side."""
+    if sum(any(n.search(line.text) for n in _MARGIN_NUMBERS) for line in lines) < len(lines) / 2:
+        return lines
+    for number in _MARGIN_NUMBERS:
+        if sum(bool(number.search(line.text)) for line in lines) > len(lines) / 4:
+            lines = [replace(line, text=number.sub("", line.text)) for line in lines]
+    return lines
+
+
+def _is_heading(line: Line, body_size: float, *, is_first: bool, is_appendix: bool) -> bool:
+    text = line.text
+    if _USUAL.fullmatch(text) or _REFERENCES.fullmatch(text):
+        return text[0].isupper() or not text[0].isalpha()
+    is_worded = sum(map(str.isalpha, text)) > len(text) / 2 and not text.endswith((".", ","))
+    if not is_worded or len(text.split()) > _MOST_HEADING_WORDS:
+        return False
+    is_large = line.size > 1.08 * body_size
+    if _NUMBERED.fullmatch(text) or (is_appendix and _LETTERED.fullmatch(text)):
+        return is_large or line.is_bold or text.isupper()
+    return not is_first and is_large and line.is_bold and text[0].isupper()
+
+
+def _entries(lines: Sequence[str]) -> Iterator[Reference]:
+    """Where they have no marks, one ends with a line that ends in a full stop after its year."""
+    is_marked = bool(lines and _ENTRY_MARK.match(lines[0]))
+    entries = [""]
+    for line in lines:
+        has_ended = entries[-1].endswith(".") and _YEAR.search(entries[-1]) and "," in line
+        if _ENTRY_MARK.match(line) if is_marked else has_ended and line[:1].isupper():
+            entries.append("")
+        entries[-1] = f"{entries[-1]} {line}".strip()
+    for entry in filter(None, entries):
+        yield Reference(entry, max(map(int, _YEAR.findall(entry)), default=None))
