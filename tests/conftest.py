@@ -9,6 +9,7 @@ import psycopg2
 import pytest
 
 from reviewagg.cli.main import main
+from reviewagg.nlp.weights import model_folder
 from reviewagg.pipeline.run import Run
 from reviewagg.sample.venue import SAMPLE_CHAIR, sample_venue
 from reviewagg.settings import Settings, load_settings
@@ -69,6 +70,23 @@ def new_database(postgres, monkeypatch):
     yield switch
     for name in names:
         cursor.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """A T5 with random weights."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("t5")
+    torch.manual_seed(0)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 2}
+    config = transformers.T5Config(**sizes, vocab_size=32100, decoder_start_token_id=0)
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(
+        model_folder("google/flan-t5-small")
+    ).save_pretrained(folder)
+    return str(folder)
 
 
 @dataclass

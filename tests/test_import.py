@@ -13,7 +13,8 @@ HEADER = "paper_id,title,reviewer,rating,confidence,review\n"
 
 
 @pytest.mark.parametrize(
-    "name", sorted(p.name for p in EXAMPLES.iterdir() if p.stem not in ("people", "README"))
+    "name",
+    sorted(p.name for p in EXAMPLES.iterdir() if p.stem not in ("people", "library", "README")),
 )
 def test_each_documented_example_loads_with_ratings_and_text(name, cli, sql):
     cli("import", EXAMPLES / name, "--venue", V)

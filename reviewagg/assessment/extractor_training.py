@@ -71,7 +71,7 @@ def fit_extractor(
             torch.save(state, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
 
-    thresholds = (0.3, 0.4, 0.5, 0.6)
+    thresholds = (0.2, 0.3, 0.4, 0.5)
     tried = [Extractor(network, least) for least in thresholds]
     best = max(tried, key=lambda extractor: _scores(extractor, validation)["entity_f1"])
     tried = [replace(best, least_relation=least) for least in thresholds]

@@ -11,8 +11,8 @@ from reviewagg.assessment.sections import abstract_of, all_sentences
 from reviewagg.nlp.wording import counted, listed
 
 _MOST_NAMED, _MOST_KEPT = 3, 12
-# About one relation in four above this is still wrong, so each is shown with its sentence.
-_LEAST_PROBABILITY = 0.8
+# Many relations above this are still wrong, so each is shown with its sentence.
+LEAST_PROBABILITY = 0.95
 _LONG_SENTENCE_WORDS = 45
 _VERBS = {
     "used_for": "is used for",
@@ -93,7 +93,7 @@ def _relations(
     """The graph as text, in the relations that the extractor is surest of."""
     found, named = [], elements.own.named
     for one in some:
-        if one.probability >= _LEAST_PROBABILITY:
+        if one.probability >= LEAST_PROBABILITY:
             words = f"“{named[one.head].name}” {_VERBS[one.type]} “{named[one.tail].name}”"
             found.append((words, Evidence(kind, f"{words}.", elements.own.sentences[one.sentence])))
     return found

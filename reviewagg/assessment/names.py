@@ -21,7 +21,9 @@ def _singular(word: str) -> str:
     if word.isupper():
         return word.lower()
     return re.sub(
-        r"(?:(?<=ss)es|(?<=[cs]h)es|(?<=\w[^su])s)$", "", re.sub("ies$", "y", word.lower())
+        r"(?:(?<=ss)es|(?<=[cs]h)es|(?<=bias)es|(?<=\w[^su])(?<!si)(?<!bia)s)$",
+        "",
+        re.sub("ies$", "y", word.lower()),
     )
 
 

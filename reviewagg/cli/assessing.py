@@ -34,7 +34,7 @@ def train_scorer(
     venues: Reviewed = None,
     labelled: Annotated[
         int, typer.Option(min=0, help="Label this many papers' reviews for unscored categories.")
-    ] = 2500,
+    ] = 2000,
     bundle: Bundle = None,
 ) -> None:
     """Fit the category scores, and test each against a constant guess."""

@@ -1,6 +1,7 @@
 """Fits the extractor of entities and relations on SciERC."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from reviewagg.assessment import scierc
 from reviewagg.assessment.extractor import Extractor
 from reviewagg.assessment.extractor_training import fit_extractor
+from reviewagg.assessment.findings import LEAST_PROBABILITY
 from reviewagg.assessment.mentions import Annotated
 from reviewagg.assessment.names import abbreviations, expanded_key
 from reviewagg.assessment.span_network import SpanNetwork
@@ -62,12 +64,19 @@ def evaluate_extractor(run: Run) -> Findings:
 
 def _test_scores(run: Run, extractor: Extractor) -> list[Json]:
     learnt, tested = _sentences(run, "train"), _sentences(run, "test")
+    annotated = extractor.annotate([one.words for one in tested])
     found = {
-        "extractor": extractor.annotate([one.words for one in tested]),
+        "extractor": annotated,
+        "with the relations that comments state": list(map(_surest, annotated)),
         "memory of the training set": scierc.by_memory(learnt, tested),
     }
     rows = [{"method": name, **scierc.f1_scores(some, tested)} for name, some in found.items()]
     return [*rows, _merging(scierc.read_scierc(corpora_folder(run), "test"))]
+
+
+def _surest(one: Annotated) -> Annotated:
+    sure = (pair for pair in one.relations if one.probabilities[pair] >= LEAST_PROBABILITY)
+    return replace(one, relations={pair: one.relations[pair] for pair in sure})
 
 
 def _sentences(run: Run, split: Split) -> list[Annotated]:

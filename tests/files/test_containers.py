@@ -20,7 +20,7 @@ FOLDER = {
     "2.json.gz": gzip.compress(SECOND),
     "README": b"paper_id,title\n1,Not a paper\n",
     "forms.json": b'{"2026": {"id": "Invented.cc/-/Official_Review"}}',
-    "paper.pdf": b"%PDF-1.7",
+    "slides.pptx": b"PK",
     "notes.txt": b"Exported by hand.",
     ".DS_Store": b"\0\0\0\1",
     "~$reviews.xlsx": b"\0" * 165,

@@ -6,7 +6,6 @@ import random
 import numpy as np
 import pytest
 import torch
-import transformers
 from rouge_score.rouge_scorer import RougeScorer
 
 from reviewagg.metareview import judging, rouge
@@ -16,7 +15,6 @@ from reviewagg.nlp import seq2seq_tuning
 from reviewagg.nlp.generation import Generator
 from reviewagg.nlp.recipes import Decoding, Pair, Recipe
 from reviewagg.nlp.seq2seq import Seq2Seq
-from reviewagg.nlp.weights import model_folder
 from reviewagg.pipeline import models
 from reviewagg.records import TrainedModel
 from reviewagg.store import registry
@@ -24,17 +22,6 @@ from tests.invented import FILLER, PLACED, VAGUE
 
 SMALL = recipe_for("fast", "points").base
 PAIRS = [Pair(f"review {word}", f"the {word} is weak.") for word in FILLER]
-
-
-@pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("t5")
-    torch.manual_seed(0)
-    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 2}
-    config = transformers.T5Config(**sizes, vocab_size=32100, decoder_start_token_id=0)
-    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
-    transformers.AutoTokenizer.from_pretrained(model_folder(SMALL)).save_pretrained(folder)
-    return str(folder)
 
 
 def test_algorithm_1_gives_a_fifth_to_neutral_sentences_then_pros_then_cons():

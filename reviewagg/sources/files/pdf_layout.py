@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reviewagg.records import PaperSection, Reference
 
-_NAME = r"(?P<name>[A-Z][^\W\d_].{0,90}|[A-Z] [A-Z].{0,90})"
+_NAME = r"(?:[^\W\d_]{2}|[A-Z] [A-Za-z]|[A-Z]-).{0,90}"
 _NUMBERED = re.compile(rf"(?:\d{{1,2}}(?:\.\d{{1,2}}){{0,3}}\.?|[IVX]{{1,4}}\.) {_NAME}")
 _LETTERED = re.compile(rf"(?:(?i:appendix) )?[A-Z](?:\.\d{{1,2}}){{0,3}}[.:]? {_NAME}")
 _REFERENCES = re.compile(r"(?i)(?:[\dIVX]+\.? )?(?:references|bibliography|literature cited)")
@@ -20,7 +20,7 @@ _RUN_IN_ABSTRACT = re.compile(r"(?i:abstract) ?[.:—–-] ?(?=\w)")
 _MARGIN_NUMBERS = (re.compile(r"^\d{1,4} "), re.compile(r" ?\d{1,4}$"))
 _ENTRY_MARK = re.compile(r"\[[\w+]{1,8}\] |\d{1,3}\. ")
 _YEAR = re.compile(r"(?<![\d:./–-])(?:19|20)\d\d(?![\d–-]|\.\d)")
-_MOST_HEADING_WORDS, _MOST_TITLE_CHARACTERS = 12, 400
+_MOST_HEADING_WORDS, _MOST_TITLE_CHARACTERS, _MOST_LINES_OF_THE_TOP = 12, 400, 12
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,22 @@ def read_layout(pages: Sequence[Sequence[Line]]) -> Layout:
     body_size = max(sizes, key=sizes.__getitem__, default=0)
     parts: list[tuple[str, list[str]]] = [("", [])]
     is_appendix = False
-    for line in lines:
+    for place, line in enumerate(lines):
+        is_top = len(parts) == 1 and place < _MOST_LINES_OF_THE_TOP
         if len(parts) == 1 and (opening := _RUN_IN_ABSTRACT.match(line.text)):
             parts.append(("Abstract", [line.text[opening.end() :]]))
-        elif _is_heading(line, body_size, is_first=len(parts) == 1, is_appendix=is_appendix):
+        elif _is_heading(line, body_size, is_top=is_top, is_appendix=is_appendix):
             parts.append((line.text, []))
             is_appendix |= bool(_REFERENCES.fullmatch(line.text))
         else:
             parts[-1][1].append(line.text)
     listed = [line for name, some in parts if _REFERENCES.fullmatch(name) for line in some]
-    # What is above the first heading names the authors, so it is kept only if there is no other.
+    # The first lines name the authors. What follows them is an abstract without its heading.
+    untitled = parts[0][1][_MOST_LINES_OF_THE_TOP:] if parts[1:] else parts[0][1]
     sections = [
         PaperSection(name, " ".join(some))
-        for name, some in parts[1:] or parts
-        if not _REFERENCES.fullmatch(name)
+        for name, some in [("", untitled), *parts[1:]]
+        if (name or some) and not _REFERENCES.fullmatch(name)
     ]
     return Layout(" ".join(parts[0][1])[:_MOST_TITLE_CHARACTERS], sections, list(_entries(listed)))
 
@@ -89,7 +91,7 @@ def _without_margin_numbers(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def _is_heading(line: Line, body_size: float, *, is_first: bool, is_appendix: bool) -> bool:
+def _is_heading(line: Line, body_size: float, *, is_top: bool, is_appendix: bool) -> bool:
     text = line.text
     if _USUAL.fullmatch(text) or _REFERENCES.fullmatch(text):
         return text[0].isupper() or not text[0].isalpha()
@@ -99,7 +101,8 @@ def _is_heading(line: Line, body_size: float, *, is_first: bool, is_appendix: bo
     is_large = line.size > 1.08 * body_size
     if _NUMBERED.fullmatch(text) or (is_appendix and _LETTERED.fullmatch(text)):
         return is_large or line.is_bold or text.isupper()
-    return not is_first and is_large and line.is_bold and text[0].isupper()
+    stands_out = (is_large and line.is_bold) or line.size > 1.3 * body_size
+    return stands_out and not is_top and text[0].isupper()
 
 
 def _entries(lines: Sequence[str]) -> Iterator[Reference]:
