@@ -58,7 +58,7 @@ def train_summary(
         str | None, typer.Option(help="A Hugging Face name, such as google/pegasus-arxiv.")
     ] = None,
     epochs: Epochs = 1,
-    examples: Annotated[int, typer.Option(min=1, help="Train on this many at most.")] = 1000,
+    examples: Annotated[int, typer.Option(min=1, help="Train on this many at most.")] = 800,
     bundle: Bundle = None,
 ) -> None:
     """Fine-tune a model to summarise papers as their reviewers do."""
