@@ -11,7 +11,7 @@ from reviewagg.metareview.terms import Term, terms_of
 from reviewagg.nlp.stems import content_stems
 from reviewagg.records import Paper
 
-VERSION = "plan-2"
+VERSION = "plan-3"
 # Longer reviews get longer meta-reviews. These fit ICLR's, and were set on its validation split.
 _USUAL_WORDS_OF_ALL_REVIEWS = 1300
 # Each reviewer says "This paper proposes" in other words. A third such sentence must be mostly new.

@@ -27,6 +27,7 @@ _FEWEST_PAPERS = 8
 _MOST_CASES_TO_FIT_ON = 500
 _OPENING_SENTENCES = 2
 _WEIGHT_OF_A_WORD = 0.15
+_COMMON_SHARE, _WEIGHT_IF_COMMON, _WEIGHT_IF_RARE = 0.25, 0.8, 1.8
 _STOP_STEMS = frozenset(stems(" ".join(ENGLISH_STOP_WORDS)))
 
 
@@ -65,13 +66,18 @@ class TermModel:
         return cls(model.hashes, model.shares, np.array(coefficients, np.float32))
 
     def weights(self, paper: Paper, remarks: Sequence[Remark]) -> dict[Term, float]:
-        """A pair counts only by how much likelier it is here than in any meta-review."""
+        """A pair counts only by how much likelier it is here than in any meta-review.
+
+        A term that few papers' reviews have counts more, so that a draft is about its own paper.
+        """
         if not remarks:
             return {}
         terms, features, anywhere = self._describe(paper, remarks)
         as_word, as_pair = expit(self.coefficients[:, :-1] @ features.T + self.coefficients[:, -1:])
         is_pair = [len(term) > 1 for term in terms]
         weights = np.where(is_pair, as_pair - anywhere, _WEIGHT_OF_A_WORD * as_word)
+        is_common = self._shares_of(terms)[:, 0] >= _COMMON_SHARE
+        weights *= np.where(is_common, _WEIGHT_IF_COMMON, _WEIGHT_IF_RARE)
         return dict(zip(terms, weights.tolist(), strict=True))
 
     def _describe(

@@ -43,7 +43,6 @@ class Generator:
             max_decoding_length=decoding.most_tokens,
             min_decoding_length=max(1, decoding.fewest_tokens),
             no_repeat_ngram_size=decoding.unrepeated_tokens,
-            repetition_penalty=decoding.repetition_penalty,
         )
         return [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
 
@@ -57,7 +56,6 @@ class Generator:
                 max_new_tokens=decoding.most_tokens,
                 min_new_tokens=decoding.fewest_tokens,
                 no_repeat_ngram_size=decoding.unrepeated_tokens,
-                repetition_penalty=decoding.repetition_penalty,
             ).tolist()
         return outputs
 

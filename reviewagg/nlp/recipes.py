@@ -34,4 +34,3 @@ class Decoding:
     beams: int = 1
     unrepeated_tokens: int = 3
     """No run of this many tokens is written twice."""
-    repetition_penalty: float = 1.0
