@@ -29,6 +29,7 @@ lint: install
 
 bench: install
 	$(BIN)/python benchmarks/load.py
+	$(BIN)/python benchmarks/reports.py
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

@@ -1,4 +1,4 @@
-"""Every night, for each active venue: fetch, analyse what changed, and report."""
+"""Every night, for each active venue: fetch, analyse what changed, report and deliver."""
 
 import os
 from datetime import UTC, datetime, timedelta
@@ -78,6 +78,7 @@ def reviewagg_nightly() -> None:
         synced >> step("assess", queue="gpu", pool="gpu") >> report
         comments = synced >> step("comments", queue="gpu", pool="gpu")
         comments >> [step("localize"), step("metareview", queue="gpu", pool="gpu")] >> report
+        report >> step("deliver")
 
     venue.expand(venue=venues())
 

@@ -258,6 +258,30 @@ class RawVersion:
     fetched_at: datetime
 
 
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """What a report showed, for a later one to compare with."""
+
+    id: int
+    run_id: str
+    made_at: datetime
+    facts: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: str
+    comment: str
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    name: str
+    comment: str
+    columns: tuple[Column, ...]
+
+
 def letters_of(text: str) -> str:
     """What two spellings of one title have in common."""
     return "".join(filter(str.isalnum, text.casefold()))

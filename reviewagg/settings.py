@@ -1,6 +1,7 @@
 """`reviewagg.toml`, overridden by `REVIEWAGG_*` variables."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from datetime import date
@@ -25,7 +26,9 @@ from reviewagg.nlp.profiles import Profile
 from reviewagg.records import Phase
 
 FILE_NAME = "reviewagg.toml"
-StageName = Literal["embed", "predict", "comments", "localize", "metareview", "assess", "report"]
+StageName = Literal[
+    "embed", "predict", "comments", "localize", "metareview", "assess", "report", "deliver"
+]
 SAMPLE_VENUE = "Example.org/2026/Invented_Conference"
 
 
@@ -45,6 +48,12 @@ def _without_login(url: str) -> str:
     if "@" in urlsplit(url).netloc:
         raise ValueError("it is stored with results, so put the key in REVIEWAGG_WRITER_KEY")
     return url
+
+
+def _one_sender(sender: str) -> str:
+    if not re.fullmatch(r"[\w.+-]+@[\w.-]+|[\w .'-]*<[\w.+-]+@[\w.-]+>", sender):
+        raise ValueError("it must be like chairs@example.org or Chairs <chairs@example.org>")
+    return sender
 
 
 Bounds = Annotated[tuple[float, float], AfterValidator(_ascending)]
@@ -86,6 +95,38 @@ class WriterSettings(BaseModel):
     timeout: float = Field(default=120, gt=0)
 
 
+class MailSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    host: str = Field(min_length=1)
+    port: int | None = Field(default=None, ge=1, le=65535)
+    security: Literal["starttls", "tls"] = "starttls"
+    sender: Annotated[str, AfterValidator(_one_sender)]
+    ca_file: Folder | None = None
+    timeout: float = Field(default=60, gt=0)
+    max_megabytes: float = Field(default=10, gt=0)
+
+
+class DeliverySettings(BaseModel):
+    """Who is sent a venue's reports."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    program_chairs: bool = False
+    area_chairs: bool = False
+    reviewers: bool = False
+    webhook: bool = False
+    without_conflicts: bool = False
+
+    @property
+    def by_mail(self) -> bool:
+        return self.program_chairs or self.area_chairs or self.reviewers
+
+    @property
+    def is_on(self) -> bool:
+        return self.by_mail or self.webhook
+
+
 class VenueSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -105,6 +146,7 @@ class VenueSettings(BaseModel):
     submitted: date | None = None
     in_background: bool = True
     form: FormSettings = FormSettings()
+    deliver: DeliverySettings = DeliverySettings()
     file: Path | None = None
     """Where these were read from."""
 
@@ -122,6 +164,12 @@ class Credentials(BaseSettings):
     password: SecretStr | None = _secret("OPENREVIEW_PASSWORD")
     totp_secret: SecretStr | None = _secret("OPENREVIEW_TOTP_SECRET")
     writer_key: SecretStr | None = Field(default=None, validation_alias="REVIEWAGG_WRITER_KEY")
+    smtp_username: SecretStr | None = Field(
+        default=None, validation_alias="REVIEWAGG_SMTP_USERNAME"
+    )
+    smtp_password: SecretStr | None = Field(
+        default=None, validation_alias="REVIEWAGG_SMTP_PASSWORD"
+    )
 
 
 def _default_home() -> Path:
@@ -146,6 +194,8 @@ class Settings(BaseSettings):
     checker: str | None = None
     corpora: Folder | None = None
     airflow_port: int | None = Field(None, ge=1, le=65535)
+    mail: MailSettings | None = None
+    webhook_url: SecretStr | None = None
     venues: dict[str, VenueSettings] = {}
 
     @classmethod
@@ -178,7 +228,7 @@ def settings_file() -> Path | None:
 def load_settings(path: Path | None = None) -> Settings:
     path = path or settings_file()
     try:
-        settings = Settings(**(tomllib.loads(_read_text(path)) if path else {}))
+        settings = Settings(**(tomllib.loads(read_text(path)) if path else {}))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"Cannot read {path} ({first_line(error)}); correct that file.") from error
     except ValidationError as error:
@@ -205,6 +255,6 @@ def with_remembered(settings: Settings, files: Mapping[str, Path]) -> Settings:
     return settings.model_copy(update={"venues": settings.venues | remembered})
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     data = path.read_bytes()
     return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")

@@ -11,7 +11,8 @@ import pytest
 from reviewagg.cli.main import main
 from reviewagg.nlp.weights import model_folder
 from reviewagg.pipeline.run import Run
-from reviewagg.sample.venue import SAMPLE_CHAIR, sample_venue
+from reviewagg.pipeline.tasks import run_command
+from reviewagg.sample.venue import BEFORE_RESPONSES, SAMPLE_CHAIR, sample_venue
 from reviewagg.settings import Settings, load_settings
 from reviewagg.sources.replay import ReplayServer
 from reviewagg.store.database import connect
@@ -62,9 +63,9 @@ def new_database(postgres, monkeypatch):
     server, cursor = postgres
     names = []
 
-    def switch():
+    def switch(template="reviewagg"):
         names.append(f"test_{secrets.token_hex(4)}")
-        cursor.execute(f"CREATE DATABASE {names[-1]} TEMPLATE reviewagg")
+        cursor.execute(f"CREATE DATABASE {names[-1]} TEMPLATE {template}")
         monkeypatch.setenv("REVIEWAGG_DATABASE_URL", server.url(names[-1]).render_as_string())
 
     yield switch
@@ -167,6 +168,39 @@ def serve(monkeypatch):
     yield start
     for server in servers:
         server.__exit__()
+
+
+@pytest.fixture(scope="session")
+def analysed_template(postgres, tmp_path_factory):
+    server, cursor = postgres
+    cursor.execute("CREATE DATABASE analysed TEMPLATE reviewagg")
+    home = tmp_path_factory.mktemp("analysed")
+    (home / "reviewagg.toml").touch()
+    own = {
+        "REVIEWAGG_HOME": str(home),
+        "REVIEWAGG_CONFIG": str(home / "reviewagg.toml"),
+        "REVIEWAGG_DATABASE_URL": server.url("analysed").render_as_string(),
+        "REVIEWAGG_OPENREVIEW_USERNAME": SAMPLE_CHAIR.username,
+        "REVIEWAGG_OPENREVIEW_PASSWORD": SAMPLE_CHAIR.password,
+        "no_proxy": ",".join(filter(None, ["127.0.0.1", os.getenv("no_proxy")])),
+    }
+    nights = [
+        (sample_venue(BEFORE_RESPONSES), ["--stages", "predict,report"]),
+        (sample_venue(), []),
+    ]
+    for venue, options in nights:
+        with ReplayServer(venue, accounts=(SAMPLE_CHAIR,)) as replay:
+            run_command(
+                "run", venue.venue, "--sync", *options, environment=own | replay.environment
+            )
+    return "analysed"
+
+
+@pytest.fixture
+def analysed(command, new_database, analysed_template):
+    """Like `cli`, on a copy of the invented venue after two nights, the last with every stage."""
+    new_database(analysed_template)
+    return command
 
 
 @pytest.fixture

@@ -71,6 +71,8 @@ def test_up_runs_the_night_and_the_training_and_down_stops_all(
         assert {t["task_id"] for t in tasks if t["queue"] == "gpu"} == {
             "venue.embed",
             "venue.comments",
+            "venue.metareview",
+            "venue.assess",
         }
         assert sorted(t["state"] for t in tasks if t["task_id"] == "venue.report") == [
             "success",
@@ -79,7 +81,7 @@ def test_up_runs_the_night_and_the_training_and_down_stops_all(
         assert sql("SELECT venue, count(*) FROM predictions GROUP BY 1") == [(SAMPLE_VENUE, 20)]
         assert sql(
             "SELECT count(DISTINCT run_id), count(*) FROM runs WHERE run_id LIKE 'scheduled%'"
-        ) == [(1, 8)]
+        ) == [(1, 9)]
         logs = [path.read_text() for path in (tmp_path / "home/airflow").rglob("*.log")]
         assert not any(connection["password"] in log for log in logs)
 

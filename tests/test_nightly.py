@@ -37,7 +37,7 @@ def test_first_night_then_a_quiet_one_then_one_edit(cli, sql, run, sample):
     assert "decision-fast-" in cli("explain", V, "3").out
 
     cli("run", V, "--sync", "--run-id", "quiet")
-    assert sql("SELECT count(*), sum(items_done) FROM runs WHERE run_id = 'quiet'") == [(7, 0)]
+    assert sql("SELECT count(*), sum(items_done) FROM runs WHERE run_id = 'quiet'") == [(8, 0)]
 
     sample.edit("paper03r1", weaknesses="Figure 9 has no legend, so I cannot read it.")
     cli("run", V, "--sync", "--run-id", "edit")

@@ -1,5 +1,6 @@
 """The demo, from an installed package and outside the checkout."""
 
+import re
 import subprocess
 import sys
 import sysconfig
@@ -46,7 +47,8 @@ def test_a_wheel_runs_the_demo(tmp_path):
     [wheel] = tmp_path.glob("dist/*.whl")
     printed = run(install(wheel, tmp_path / "env"), "demo")
     assert "likely_accept" in printed
-    assert report_of(printed).count('href="papers/') == 20
+    assert len(set(re.findall('href="papers/[^"]+', report_of(printed)))) == 20
+    assert "A rating went from 6 to 8." in report_of(printed)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")

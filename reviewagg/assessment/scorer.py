@@ -120,7 +120,7 @@ def features_of(elements: Elements) -> list[float]:
 def standardised(features: Numbers, norms: Numbers) -> Numbers:
     """`norms` are the means and the deviations. An unknown feature counts as a usual one."""
     found = np.nan_to_num((features - norms[0]) / norms[1])
-    return found.clip(-_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS).astype(np.float32)
+    return np.asarray(found.clip(-_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS), np.float32)
 
 
 @dataclass(frozen=True)

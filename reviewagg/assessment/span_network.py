@@ -6,6 +6,7 @@ Pre-training".
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
@@ -87,7 +88,7 @@ class SpanNetwork(Tunable):
         """A row for each pair. The first column stands for no relation."""
         places = torch.tensor([(row, *a, *b) for row, a, b in pairs], device=self.device)
         rows, head_first, head_last, tail_first, tail_last = places.view(-1, 5).long().T
-        ordered, context = read.context.split([2 * _HIDDEN, _HIDDEN], dim=2)
+        ordered, context = torch.split(read.context, [2 * _HIDDEN, _HIDDEN], dim=2)
 
         def end(first: Tensor, last: Tensor, side: int) -> Tensor:
             # Forward from before the span and backward from after it: what surrounds it.
@@ -124,7 +125,8 @@ class SpanNetwork(Tunable):
         mask = self._padded([[1] * len(row) for row in rows])
         output = self.bert(self._padded(rows), attention_mask=mask, output_hidden_states=True)
         shares = self.layer_weights.softmax(dim=0)
-        mixed = sum(s * layer for s, layer in zip(shares, output.hidden_states[1:], strict=True))
+        layers = zip(shares, output.hidden_states[1:], strict=True)
+        mixed = reduce(torch.add, (share * layer for share, layer in layers))
         batch = torch.arange(len(rows), device=self.device).unsqueeze(1)
         vectors: Tensor = mixed[batch, self._padded(firsts)] + mixed[batch, self._padded(lasts)]
         return vectors

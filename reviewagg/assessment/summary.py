@@ -94,7 +94,7 @@ def _claim(sentence: str, source: Sequence[str]) -> Supported | None:
     is_whole = sentence.endswith(".") and len(sentence.split()) >= _FEWEST_WORDS
     if not is_whole or "\ufffd" in sentence or _OWN_VOICE.search(sentence):
         return None
-    left, chosen = content_stems(sentence) - _VOICE, []
+    left, chosen = content_stems(sentence) - _VOICE, list[str]()
     while left and source and len(chosen) < 2:
         chosen.append(max(source, key=lambda one: len(content_stems(one) & left)))
         left -= content_stems(chosen[-1])

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reviewagg.pipeline.run import Progress, Run
 
 Venue = Annotated[str, typer.Argument(help="The venue's id, such as ICLR.cc/2021/Conference.")]
+Paper = Annotated[str, typer.Argument(help="The paper's id or number.")]
 RunId = Annotated[str | None, typer.Option(help="The name of this run in the audit tables.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print a JSON array of objects.")]
 _MOST_REJECTED_SHOWN = 10

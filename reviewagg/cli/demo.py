@@ -11,6 +11,7 @@ import typer
 from reviewagg.cli.common import exit_for_quarantine, open_run, print_table
 from reviewagg.cli.ingest import check_exists, print_loaded
 from reviewagg.errors import InputError, ReviewaggError
+from reviewagg.pipeline.tasks import run_command
 from reviewagg.sample import SAMPLE_VENUE
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ def demo(
 
 
 def _on_sample(run: "Run") -> int:
-    from reviewagg.sample.venue import SAMPLE_CHAIR, sample_venue
+    from reviewagg.sample.venue import BEFORE_RESPONSES, SAMPLE_CHAIR, sample_venue
     from reviewagg.sources.replay import ReplayServer
-    from reviewagg.store import venues
+    from reviewagg.store import core, venues
 
     venues.register(run.database, run.venue, "openreview")
     # Closed, or a real nightly run would look for it on OpenReview.
@@ -50,6 +51,11 @@ def _on_sample(run: "Run") -> int:
         "REVIEWAGG_OPENREVIEW_PASSWORD": SAMPLE_CHAIR.password,
         "AIRFLOW_CONN_OPENREVIEW": "",
     }
+    if not core.papers(run.database, run.venue, text=False):
+        _say("Loading an earlier day, so that the report has changes to show.")
+        with ReplayServer(sample_venue(BEFORE_RESPONSES), accounts=(SAMPLE_CHAIR,)) as server:
+            arguments = ("run", "--sync", "--stages", "report", run.venue)
+            run_command(*arguments, environment=server.environment | login)
     with ReplayServer(sample_venue(), accounts=(SAMPLE_CHAIR,)) as server:
         return _run_dag(run, server.environment | login)
 
@@ -100,7 +106,7 @@ def _run_dag(run: "Run", environment: Mapping[str, str], *, fetch: bool = True) 
 
 def _show(run: "Run") -> None:
     from reviewagg.pipeline.report import nightly_folder
-    from reviewagg.store import views
+    from reviewagg.store import report_rows
 
     print()
     print_table(
@@ -112,7 +118,7 @@ def _show(run: "Run") -> None:
                     k: (paper["prediction"] or {}).get(k) for k in ("accept_probability", "verdict")
                 },
             }
-            for paper in views.overview(run.database, run.venue)[:_ROWS_SHOWN]
+            for paper in report_rows.overview(run.database, run.venue)[:_ROWS_SHOWN]
         ]
     )
     if run.venue == SAMPLE_VENUE:

@@ -16,6 +16,7 @@ from reviewagg.cli import (
     ingest,
     models,
     query,
+    reports,
     services,
     stages,
     studies,
@@ -35,9 +36,13 @@ app.command()(ingest.sync)
 app.command("import")(ingest.import_files)
 app.command()(ingest.rebuild)
 app.command()(stages.run)
-app.command()(stages.report)
+app.command()(reports.report)
+app.command(context_settings={"ignore_unknown_options": True})(reports.dismiss)
+app.command()(reports.deliver)
 app.command(context_settings={"ignore_unknown_options": True})(query.sql)
 app.command(context_settings={"ignore_unknown_options": True})(query.explain)
+app.command()(query.export)
+app.command()(query.dictionary)
 app.command()(classify.classify)
 app.command()(services.up)
 app.command()(services.down)

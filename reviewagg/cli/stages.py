@@ -1,6 +1,5 @@
-"""`run` and `report`."""
+"""`run`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,13 +23,14 @@ def run(
     run_id: RunId = None,
 ) -> None:
     """Run the stages on what is stored, without Airflow."""
+    from reviewagg.pipeline.plan import plan
     from reviewagg.pipeline.report import nightly_folder
-    from reviewagg.pipeline.stages import plan, run_stage
+    from reviewagg.pipeline.stages import run_stage
 
     named = None if stages is None else stages.replace(",", " ").split()
     failed = 0
     with open_run(venue, run_id, retry_failed=retry_failed) as run:
-        planned = plan(named, run.venue_settings.stages_off, run.venue_settings.stages_on)
+        planned = plan(run.venue_settings, named)
         planned = [name for name in planned if name in named] if only and named else planned
         if sync:
             from reviewagg.pipeline.sync import sync as fetch
@@ -45,24 +45,3 @@ def run(
         if "report" in planned:
             print(f"Report: {nightly_folder(run.settings.home, venue) / 'index.html'}")
     exit_for_quarantine(failed)
-
-
-def report(
-    venue: Venue,
-    out: Annotated[
-        Path | None, typer.Option(help="The folder to write to; by default the nightly one.")
-    ] = None,
-    for_area_chairs: Annotated[
-        bool,
-        typer.Option("--for-area-chairs", help="Leave out predictions if the venue hides them."),
-    ] = False,
-) -> None:
-    """Write index.html and the other reports, from the results so far."""
-    from reviewagg.pipeline.report import nightly_folder, write_report
-    from reviewagg.pipeline.stages import audited_stage
-
-    with open_run(venue) as run, audited_stage(run, "report") as audit:
-        nightly = nightly_folder(run.settings.home, venue)
-        out = out or (Path(f"{nightly}-area-chairs") if for_area_chairs else nightly)
-        write_report(run, audit, out, for_area_chairs=for_area_chairs)
-    print(out.resolve() / "index.html")

@@ -22,7 +22,7 @@ def by_default(context: typer.Context, as_json: AsJson = False) -> None:
 @app.command("list")
 def list_venues(as_json: AsJson = False) -> None:
     """List the venues."""
-    from reviewagg.pipeline.stages import plan
+    from reviewagg.pipeline.plan import plan
     from reviewagg.store import core, venues
 
     with open_run() as run:
@@ -30,7 +30,7 @@ def list_venues(as_json: AsJson = False) -> None:
             {name: getattr(venue, name) for name in ("venue", "source", "state", "phase")}
             | core.counts(run.database, venue.venue)
             | {"profile": (chosen := run.settings.venue(venue.venue)).profile}
-            | ({"stages": plan(None, chosen.stages_off, chosen.stages_on)} if as_json else {})
+            | ({"stages": plan(chosen)} if as_json else {})
             for venue in venues.all_venues(run.database)
         ]
     if as_json:

@@ -1,18 +1,21 @@
-"""`report`: an index, a page per paper, a ranking of reviewers and a page for each."""
+"""`report`: the venue's whole report, with a folder for each area chair."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from reviewagg.pipeline import report_files as made
+from reviewagg.pipeline.board import board_for, load_board, people_of
 from reviewagg.pipeline.run import Run
-from reviewagg.records import Json
-from reviewagg.reports import folder, pages, reviewers
-from reviewagg.sample import SAMPLE_VENUE
-from reviewagg.store import venues, views
+from reviewagg.reports import folder, pages
+from reviewagg.reports.board import Board
+from reviewagg.reports.folder import File
+from reviewagg.reports.rendering import file_name
+from reviewagg.store import report_log, report_rows
 from reviewagg.store.runs import StageRun
-
-_PAGES_PER_QUERY = 500
 
 
 def nightly_folder(home: Path, venue: str) -> Path:
@@ -20,56 +23,69 @@ def nightly_folder(home: Path, venue: str) -> Path:
     return home / "reports" / f"{readable}-{hashlib.sha256(venue.encode()).hexdigest()[:6]}"
 
 
+def is_zip(out: Path) -> bool:
+    return out.suffix.lower() == ".zip" and not out.is_dir()
+
+
 def refresh_report(run: Run, audit: StageRun) -> None:
-    """The nightly stage: does nothing when nothing has changed."""
+    """The nightly stage. Overviews depend on the date; the other pages only on what is stored."""
     out = nightly_folder(run.settings.home, run.venue)
     run.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not folder.is_current(out, _state(run)):
-        write_report(run, audit, out)
+    _write(run, audit, load_board(run), out, whole=not folder.is_current(out, _state(run)))
 
 
-def write_report(run: Run, audit: StageRun, out: Path, *, for_area_chairs: bool = False) -> None:
-    hides = for_area_chairs and run.venue_settings.hide_predictions_from_area_chairs
-    state = _state(run) + ("" if not hides else " without predictions")
-    audit.record(folder.write_files(out, _files(run, shows_predictions=not hides), state))
+def write_report(run: Run, audit: StageRun, out: Path) -> None:
+    """If nothing has happened since the last report, this is another copy, with its changes."""
+    board, last = load_board(run), report_log.newest(run.database, run.venue)
+    is_copy = last and last.facts == board.facts
+    _write(run, audit, board, out, whole=True, of_run=last.run_id if last and is_copy else None)
+
+
+def _write(
+    run: Run, audit: StageRun, board: Board, out: Path, *, whole: bool, of_run: str | None = None
+) -> None:
+    of_run = of_run or run.run_id
+    board = replace(board, earlier=report_log.newest(run.database, run.venue, not_of_run=of_run))
+    files = _files(run, board, whole=whole)
+    if is_zip(out):
+        with folder.replacing(out) as unfinished:
+            written = folder.write_zip(unfinished, files)
+    else:
+        written = folder.write_files(out, files, _state(run), whole=whole)
+    last = report_log.newest(run.database, run.venue)
+    with run.database.transaction():
+        if not last or (last.run_id, last.facts) != (of_run, board.facts):
+            report_log.add(run.database, run.venue, of_run, board.facts)
+        audit.record(sum(name.startswith(("papers/", "reviewers/")) for name in written))
 
 
 def _state(run: Run) -> str:
-    return hashlib.sha256(repr(views.state_of(run.database, run.venue)).encode()).hexdigest()
+    return hashlib.sha256(repr(report_rows.state_of(run.database, run.venue)).encode()).hexdigest()
 
 
-def _files(run: Run, *, shows_predictions: bool) -> Iterator[tuple[str, str]]:
-    database, venue = run.database, venues.get(run.database, run.venue)
-    is_invented = run.venue == SAMPLE_VENUE
-    heading = pages.Heading(run.venue, venue.phase, venue.scale, shows_predictions, is_invented)
-    papers = views.overview(database, run.venue)
-    if not shows_predictions:
-        papers = [pages.without_predictions(paper) for paper in papers]
-
-    yield from ((name, pages.asset(name)) for name in pages.ASSETS)
-    for start in range(0, len(papers), _PAGES_PER_QUERY):
-        run.progress("report", start, len(papers))
-        some = {paper["paper_id"]: paper for paper in papers[start : start + _PAGES_PER_QUERY]}
-        for paper_id, parts in views.page_parts(database, run.venue, some).items():
-            yield pages.page_name(paper_id), pages.paper_page(heading, some[paper_id], parts)
-    run.progress("report", len(papers), len(papers))
-
-    yield from _reviewer_files(run, heading, {paper["paper_id"]: paper for paper in papers})
-    yield "index.html", pages.index_page(heading, papers, run.run_id)
-
-
-def _reviewer_files(
-    run: Run, heading: pages.Heading, papers: Mapping[str, Json]
-) -> Iterator[tuple[str, str]]:
-    rows, leniency, duplicates = (
-        views.rows_of(run.database, view, run.venue)
-        for view in ("reviewer_localization", "reviewer_leniency", "duplicate_reviews")
-    )
-    rows.sort(key=lambda row: row["reviewer"])
-    for start in range(0, len(rows), _PAGES_PER_QUERY):
-        some = {row["reviewer"]: row for row in rows[start : start + _PAGES_PER_QUERY]}
-        for name, criticisms in views.criticisms(run.database, run.venue, some).items():
-            some[name]["examples"] = reviewers.examples(criticisms)
-            page = reviewers.own_page(heading, some[name], criticisms, papers)
-            yield pages.page_name(name, "reviewers"), page
-    yield "reviewers.html", reviewers.staff_page(heading, rows, leniency, duplicates, papers)
+def _files(run: Run, board: Board, *, whole: bool) -> Iterator[File]:
+    briefs = {
+        f"area-chairs/{file_name(chair.person.pseudonym)}": (
+            chair.person.pseudonym,
+            board_for(run, board, chair),
+        )
+        for chair in people_of(run, board).recipients("area_chair")
+    }
+    boards = {"": board} | {f"{place}/": brief for place, (_, brief) in briefs.items()}
+    people = made.reviewer_rows(run)
+    if whole:
+        places = defaultdict(list)
+        for place, one in boards.items():
+            for paper_id in one.papers:
+                places[paper_id].append(place)
+        for done, (paper_id, parts) in enumerate(made.parts_of_papers(run, list(board.papers))):
+            run.progress("report", done, len(board.papers))
+            for place in places[paper_id]:
+                name, page = made.paper_file(boards[place], paper_id, parts)
+                yield place + name, page
+        yield from made.reviewer_files(run, board, people)
+    for place, one in boards.items():
+        tables = made.table_files(one) if place else made.table_files(one, people, with_csv=True)
+        for name, data in (*tables, made.overview_file(one, one.papers, tables)):
+            yield place + name, data
+    yield "area-chairs.html", pages.area_chairs_page(board, briefs).encode()

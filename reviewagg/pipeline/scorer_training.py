@@ -12,7 +12,7 @@ from reviewagg.assessment.scorer import Scorer, can_be_scored, features_of, text
 from reviewagg.assessment.scorer_training import Rated, fit_scorer
 from reviewagg.comments.units import split_review
 from reviewagg.errors import InputError
-from reviewagg.nlp.measures import SPLITS, paired_gain, split_of, spread
+from reviewagg.nlp.measures import SPLITS, Split, paired_gain, split_of, spread
 from reviewagg.pipeline import assessment_cards, models
 from reviewagg.pipeline.assess import load_scorer
 from reviewagg.pipeline.comments import load_labeller
@@ -23,7 +23,7 @@ from reviewagg.pipeline.run import Run
 from reviewagg.records import CATEGORIES, Paper, TrainedModel
 from reviewagg.store import core
 
-_FEWEST_PAPERS = {"train": 70, "validation": 8, "test": 16}
+_FEWEST_PAPERS: dict[Split, int] = {"train": 70, "validation": 8, "test": 16}
 _PAPERS_PER_BATCH = 100
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import methodcaller
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ _PAPERS_PER_BATCH = 64
 _LEAD = "the abstract's first three sentences"
 _PARTS: dict[str, Callable[[ReviewParts], str]] = {
     "summary": ReviewParts.summary,
-    **{f"summary, k={k}": lambda review, k=k: review.summary(k) for k in range(1, 6)},  # type: ignore[misc]
+    **{f"summary, k={k}": methodcaller("summary", k) for k in range(1, 6)},
     "strengths": lambda review: review.strengths,
     "weaknesses": lambda review: review.weaknesses,
     "whole review": lambda review: review.whole,

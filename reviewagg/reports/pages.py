@@ -1,111 +1,62 @@
-"""Renders the report's pages from rows of the `analytics` views."""
+"""The overview, the list of area chairs, and each paper's page."""
 
-import hashlib
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from importlib.resources import files
+from collections.abc import Collection, Mapping
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from reviewagg.records import CATEGORIES, DIGEST_PARTS, Json, Scale
-
-ASSETS = ("report.css", "report.js")
+from reviewagg.records import CATEGORIES, DIGEST_PARTS, Json
+from reviewagg.reports.board import Board, Heading
+from reviewagg.reports.evidence import ABSTRACT, Evidence, source_of
+from reviewagg.reports.rendering import render
 
 
-@dataclass(frozen=True)
-class Heading:
-    """What every page says about the venue."""
-
-    venue: str
-    phase: str
-    scale: Scale | None
-    shows_predictions: bool
-    is_invented: bool
-
-
-def page_name(name: str, folder: str = "papers") -> str:
-    """Safe on any file system, also where ids differ only by case."""
-    readable = re.sub(r"[^A-Za-z0-9]", "", name)[-40:]
-    return f"{folder}/{readable}-{hashlib.sha256(name.encode()).hexdigest()[:8]}.html"
-
-
-def _percent(probability: float) -> str:
-    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
-
-
-def _words(name: str) -> str:
-    # The flag is right too seldom to be stated as a fact.
-    spaced = name.replace("text_contradicts", "text may contradict").replace("_", " ")
-    return spaced[:1].upper() + spaced[1:]
-
-
-def _highlighted(section: Json, comments: Sequence[Json]) -> Iterator[tuple[str, str | None]]:
-    """The section's text in pieces, each with its mark. Stale labels fit the text no more."""
-    text, offset, position = section["text"], section["start_offset"], 0
-    for comment in comments:
-        start, end = comment["start_offset"] - offset, comment["end_offset"] - offset
-        if comment["criticism"] and not comment["stale"] and 0 <= start < end <= len(text):
-            yield text[position:start], None
-            yield text[start:end], "localized" if comment["localized"] else "vague"
-            position = end
-    yield text[position:], None
-
-
-TEMPLATES = Environment(
-    loader=PackageLoader("reviewagg.reports"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.filters |= {
-    "page_name": page_name,
-    "percent": _percent,
-    "words": _words,
-    "highlighted": _highlighted,
-    "share": lambda share: "" if share is None else f"{share:.0%}",
-    "score": "{:g}".format,
-    "count": "{:,}".format,
-}
-
-
-def asset(name: str) -> str:
-    return files("reviewagg.reports").joinpath("templates", name).read_text(encoding="utf-8")
-
-
-def without_predictions(paper: Json) -> Json:
-    flags = [flag for flag in paper["flags"] if flag["flag"] != "decision_against_prediction"]
-    return paper | {"prediction": None, "flags": flags}
-
-
-def index_page(heading: Heading, papers: Sequence[Json], run_id: str) -> str:
-    open_papers = [p for p in papers if p["status"] in ("under_review", "decided")]
-    predictions = [paper["prediction"] for paper in open_papers if paper["prediction"]]
-    return TEMPLATES.get_template("index.html").render(
-        heading=heading,
-        root="",
-        papers=papers,
+def overview_page(board: Board, with_pages: Collection[str], downloads: Collection[str]) -> str:
+    """`with_pages` are the papers whose pages lie beside it."""
+    predictions = [paper["prediction"] for paper in board.active if paper["prediction"]]
+    tracks = sorted({paper["track"] for paper in board.papers.values() if paper["track"]})
+    return render(
+        "index.html",
+        heading=board.heading,
+        board=board,
+        with_pages=with_pages,
+        downloads=downloads,
         predictions=predictions,
-        verdicts=Counter(prediction["verdict"] for prediction in predictions),
-        run_id=run_id,
+        track_keys={track: f"track{number}" for number, track in enumerate(tracks)},
+        pressing={items[0].paper_id: [one.reason for one in items] for items in board.attention},
+        change_counts=Counter(change.kind for change in board.changes),
     )
+
+
+def area_chairs_page(board: Board, briefs: Mapping[str, tuple[str, Board]]) -> str:
+    """`briefs` has, by folder, each chair's name and their part of the board."""
+    return render("area_chairs.html", heading=board.heading, board=board, briefs=briefs)
 
 
 def paper_page(heading: Heading, paper: Json, parts: Json) -> str:
-    texts = {row["kind"]: row for row in parts["meta_reviews"]}
-    labels = texts["digest"]["reviewer_labels"] if "digest" in texts else {}
+    written = {row["kind"]: row for row in parts["meta_reviews"]}
+    labels = written["digest"]["reviewer_labels"] if "digest" in written else {}
     numbers = {review["review_id"]: n for n, review in enumerate(parts["reviews"], 1)}
-    return TEMPLATES.get_template("paper.html").render(
+    names = {name: labels.get(name, f"Review {n}") for name, n in numbers.items()}
+    texts = {source_of(row): row["text"] for row in (*parts["reviews"], *parts["replies"])}
+    quoted = [*parts["quotations"], *parts["evidence"]]
+    return render(
+        "paper.html",
+        **parts
+        | {"reviews": sorted(parts["reviews"], key=lambda r: _natural(names[r["review_id"]]))},
         heading=heading,
-        root="../",
         paper=paper,
-        digest=texts.get("digest"),
-        draft=texts.get("draft"),
+        digest=written.get("digest"),
+        draft=written.get("draft"),
         categories=CATEGORIES,
         digest_parts=DIGEST_PARTS,
-        review_names={name: labels.get(name, f"Review {n}") for name, n in numbers.items()},
+        review_names=names,
         review_anchors={name: f"review-{n}" for name, n in numbers.items()},
-        **parts,
+        histories={review["review_id"]: review["history"] for review in paper["reviews"]},
+        found=Evidence(texts | {ABSTRACT: paper["abstract"]}, quoted),
+        source_of=source_of,
+        abstract_source=ABSTRACT,
     )
+
+
+def _natural(name: str) -> tuple[int, str]:
+    """Puts R10 after R9."""
+    return len(name), name

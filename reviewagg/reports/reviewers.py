@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from textwrap import shorten
 
 from reviewagg.records import Json
-from reviewagg.reports.pages import TEMPLATES, Heading
+from reviewagg.reports.board import Heading
+from reviewagg.reports.rendering import render
 
 _EXAMPLE_LENGTH = 160
 _ASPECT_NAMES = {
@@ -54,11 +55,11 @@ def staff_page(
     )
     repeated = defaultdict(list)
     for row in duplicates:
-        if row["other_paper_id"] in papers:
+        if row["paper_id"] in papers and row["other_paper_id"] in papers:
             repeated[row["reviewer"]].append(row)
-    return TEMPLATES.get_template("reviewers.html").render(
+    return render(
+        "reviewers.html",
         heading=heading,
-        root="",
         reviewers=ranked,
         leniency={row["reviewer"]: row for row in leniency},
         duplicates=dict(repeated),
@@ -75,7 +76,8 @@ def own_page(
     advised = [
         c | {"advice": "" if c["localized"] else unsaid.pop(c["aspect"], "")} for c in criticisms
     ]
-    return TEMPLATES.get_template("reviewer.html").render(
+    return render(
+        "reviewer.html",
         heading=heading,
         reviewer=reviewer,
         criticisms=advised,

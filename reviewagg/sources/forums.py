@@ -65,7 +65,8 @@ class ForumReader:
             number=number_value,
             track=as_text(self.directory.track(names) or submission.fields.get("track")) or None,
         )
-        roles = self.directory.roles(names, submission.fields.get("authors", ()))
+        ids, authors = (submission.fields.get(name, ()) for name in ("authors", "author_names"))
+        roles = self.directory.roles(names, ids if len(ids) >= len(authors) else [*ids, *authors])
         roles = tuple(dict.fromkeys([*roles, *self._signers(history, current)]))
         replies = self._replies(history, submission, names)
         text = next((note for note in history.current("paper_text")), None)

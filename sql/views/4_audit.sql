@@ -36,3 +36,11 @@ FROM audit.models;
 
 CREATE OR REPLACE VIEW analytics.evaluations AS
 SELECT run_id, study, setting, scores, code_version, created_at FROM audit.evaluations;
+
+CREATE OR REPLACE VIEW analytics.dismissals AS
+SELECT venue, paper_id, reason, input_hash IS NULL AS undone, created_at FROM audit.dismissals;
+
+-- Addresses, and the servers' answers that quote them, stay in audit.deliveries. So do the papers:
+-- those that a chair did not get would show whose they are.
+CREATE OR REPLACE VIEW analytics.deliveries AS
+SELECT venue, night, run_id, audience, person, status, created_at FROM audit.deliveries;

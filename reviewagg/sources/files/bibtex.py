@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -23,7 +23,7 @@ _LATEX = LatexNodes2Text(math_mode="text")
 def bibtex_records(name: str, text: str) -> Iterator[RawRecord | Rejected]:
     for library in ("bibtexparser", "pylatexenc"):  # They would log what we quarantine.
         logging.getLogger(library).setLevel(logging.CRITICAL)
-    parsed = bibtexparser.parse_string(re.sub(r"\r\n?", "\n", text))
+    parsed = parse_string(re.sub(r"\r\n?", "\n", text))
     failed = parsed.failed_blocks
     for block in [*parsed.entries, *failed]:
         place = f"{name}, line {(block.start_line or 0) + 1}"

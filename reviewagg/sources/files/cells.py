@@ -13,6 +13,7 @@ _MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "no
 _SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "average", "mean"}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_ADDRESS = r"[\w.+'-]{1,64}@[\w.-]+"
 
 
 def cell_text(value: object) -> str:
@@ -92,6 +93,18 @@ def paper_id(text: str) -> str:
     if found.casefold().rstrip(":") in _SUMMARY_ROWS:
         raise BadRecord(f"{quoted(found)} is a summary row, not a paper")
     return found
+
+
+def authors(cell: str) -> list[str]:
+    """Names and addresses. A comma may or may not part two people, so both readings are given."""
+    addresses = re.findall(_ADDRESS, cell)
+    names = []
+    for part in re.split(r"[;|\n&]|\band\b", re.sub(rf"\([^()]*\)|{_ADDRESS}|[*<>]", "", cell)):
+        pieces = [one_line(piece) for piece in part.split(",")]
+        is_one_name = len(pieces) == 2 and any(len(piece.split()) == 1 for piece in pieces)
+        names += [*pieces, " ".join(reversed(pieces))] if is_one_name else pieces
+    found = (present(name.strip()) for name in (*names, *map(str.lower, addresses)))
+    return list(dict.fromkeys(name[: limits.ID_CHARACTERS] for name in found if name))
 
 
 def person(name: str, email: str) -> tuple[str, str | None, str | None]:

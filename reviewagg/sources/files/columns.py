@@ -20,6 +20,7 @@ REVIEW_COLUMNS: Headers = {
     "title": "title papertitle submissiontitle",
     "abstract": "abstract paperabstract",
     "track": "track trackname",
+    "authors": "authors author authornames authoremails",
     "decision": "decision finaldecision paperdecision",
     "meta_review": "metareview",
     "area_chair": "areachair areachairemail areachairname ac metareviewer",
@@ -36,7 +37,7 @@ REVIEW_COLUMNS: Headers = {
     "created": "created createdat",
     "date": "date modified modifiedat lastmodified updated updatedat reviewdate submittedat",
 }
-_SEVERAL = ("review", "subscores", "confidential")
+_SEVERAL = ("review", "subscores", "confidential", "authors")
 
 _WHO = {"name": "name fullname", "email": _EMAIL}
 

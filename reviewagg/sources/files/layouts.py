@@ -22,7 +22,7 @@ from reviewagg.sources.files.sheets import Row, Table
 from reviewagg.sources.files.values import DateOrder, Unrecognised
 
 _PROSE_CHARACTERS = 80
-_ABOUT_PAPERS = ("title", "abstract", "track", "decision")
+_ABOUT_PAPERS = ("title", "abstract", "track", "authors", "decision")
 _ABOUT_PEOPLE_OR_TIMES = re.compile(
     r"(reviewer|member|sub?reviewer)?(first|last|given|family)?(name|email|affiliation|number)"
     r"|authors?|status|time"
@@ -132,9 +132,7 @@ def _easychair_reviews(columns: Columns) -> Layout:
 
 def _easychair_submissions(columns: Columns) -> Layout:
     columns.find({"paper_id": "#", "deleted": "deleted"})
-    columns.find(
-        {name: REVIEW_COLUMNS[name] for name in ("title", "abstract", "track", "decision")}
-    )
+    columns.find({name: REVIEW_COLUMNS[name] for name in _ABOUT_PAPERS})
     return Layout("EasyChair submissions", columns)
 
 
@@ -159,7 +157,10 @@ def _cmt_reviews(columns: Columns) -> Layout:
 
 def _cmt_submissions(columns: Columns) -> Layout:
     columns.find(
-        {name: REVIEW_COLUMNS[name] for name in ("paper_id", "title", "abstract", "track")}
+        {
+            name: REVIEW_COLUMNS[name]
+            for name in ("paper_id", "title", "abstract", "track", "authors")
+        }
     )
     columns.find({"decision": "status"})
     return Layout("CMT submissions", columns)

@@ -88,6 +88,7 @@ def _paper_fields(columns: Columns, row: Row, decision: str) -> Json:
         "title": cells.one_line(columns.cell(row, "title")),
         "abstract": columns.cell(row, "abstract"),
         "track": cells.present(columns.cell(row, "track")),
+        "authors": [a for i in columns.indexes("authors") for a in cells.authors(row.cell(i))],
         "status": "withdrawn" if deleted else _status(decision),
     }
     return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,65 @@
+"""`report`, `dismiss` and `deliver`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reviewagg.cli.common import Paper, RunId, Venue, exit_for_quarantine, open_run, printable
+
+
+def report(
+    venue: Venue,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder or a .zip; by default the nightly folder.")
+    ] = None,
+) -> None:
+    """Write index.html and the other reports, from the results so far."""
+    from reviewagg.pipeline.report import is_zip, nightly_folder, write_report
+    from reviewagg.pipeline.stages import audited_stage
+
+    with open_run(venue) as run, audited_stage(run, "report") as audit:
+        out = out or nightly_folder(run.settings.home, venue)
+        write_report(run, audit, out)
+    print(out.resolve() if is_zip(out) else out.resolve() / "index.html")
+
+
+def dismiss(
+    venue: Venue,
+    paper: Paper,
+    reason: Annotated[
+        str | None, typer.Option(help="Such as borderline; by default all of the paper's.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring the items back.")] = False,
+) -> None:
+    """Take a paper off the attention list until its inputs change."""
+    from reviewagg.pipeline.dismiss import dismiss
+
+    with open_run(venue) as run:
+        for item in dismiss(run, paper, reason, undo=undo):
+            print(printable(f"{'listed' if undo else 'dismissed'}: {item.reason}: {item.detail}"))
+    print("The next report shows it; `reviewagg report` writes one now.")
+
+
+def deliver(
+    venue: Venue,
+    preview: Annotated[
+        Path | None, typer.Option(help="Write the mails to this folder, and send nothing.")
+    ] = None,
+    run_id: RunId = None,
+) -> None:
+    """Mail each recipient their own report, once a night."""
+    from reviewagg.pipeline import deliver as delivery
+    from reviewagg.pipeline.rebuild import follow_settings
+    from reviewagg.pipeline.stages import run_stage
+    from reviewagg.store import venues
+
+    with open_run(venue, run_id) as run:
+        if preview:
+            venues.get(run.database, venue)
+            follow_settings(run)
+            print(f"{len(delivery.preview(run, preview)):,} written to {preview}, none sent")
+            return
+        audit = run_stage(run, "deliver")
+    print(f"deliver: {audit.items_done:,} sent, {audit.items_failed:,} refused")
+    exit_for_quarantine(audit.items_failed)
