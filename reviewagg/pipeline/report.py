@@ -79,7 +79,8 @@ def _files(run: Run, board: Board, *, whole: bool) -> Iterator[File]:
             for paper_id in one.papers:
                 places[paper_id].append(place)
         for done, (paper_id, parts) in enumerate(made.parts_of_papers(run, list(board.papers))):
-            run.progress("report", done, len(board.papers))
+            if done % 100 == 0:
+                run.progress("report", done, len(board.papers))
             for place in places[paper_id]:
                 name, page = made.paper_file(boards[place], paper_id, parts)
                 yield place + name, page

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from reviewagg.records import CATEGORIES, DIGEST_PARTS, Json
+from reviewagg.reports.attention import REASONS
 from reviewagg.reports.board import Board, Heading
+from reviewagg.reports.changes import KINDS
 from reviewagg.reports.evidence import ABSTRACT, Evidence, source_of
 from reviewagg.reports.rendering import render
 
@@ -12,6 +14,8 @@ from reviewagg.reports.rendering import render
 def overview_page(board: Board, with_pages: Collection[str], downloads: Collection[str]) -> str:
     """`with_pages` are the papers whose pages lie beside it."""
     predictions = [paper["prediction"] for paper in board.active if paper["prediction"]]
+    reasons = Counter(item.reason for items in board.attention for item in items)
+    kinds = Counter(change.kind for change in board.changes)
     tracks = sorted({paper["track"] for paper in board.papers.values() if paper["track"]})
     return render(
         "index.html",
@@ -22,7 +26,8 @@ def overview_page(board: Board, with_pages: Collection[str], downloads: Collecti
         predictions=predictions,
         track_keys={track: f"track{number}" for number, track in enumerate(tracks)},
         pressing={items[0].paper_id: [one.reason for one in items] for items in board.attention},
-        change_counts=Counter(change.kind for change in board.changes),
+        reason_options={name: f"{REASONS[name].title} ({n:,})" for name, n in reasons.items()},
+        change_options={name: f"{KINDS[name]} ({n:,})" for name, n in kinds.items()},
     )
 
 

@@ -41,10 +41,10 @@ def lineage(database: Database, venue: str, paper_id: str) -> tuple[list[Json], 
         paper=paper_id,
     )
     results = database.dicts(
-        """SELECT step, subject, model_version, input_hash, run_id, since, stale, (
+        """SELECT step, subject, input_hash, run_id, since, stale, (
                SELECT max(code_version) FROM analytics.runs
                WHERE (runs.venue, runs.run_id) = (lineage.venue, lineage.run_id)
-           ) AS code_version
+           ) AS code_version, model_version
            FROM analytics.lineage WHERE venue = :venue AND paper_id = :paper
            ORDER BY since, subject""",
         venue=venue,

@@ -77,7 +77,7 @@ def test_the_overview_says_what_changed_what_presses_and_what_made_it(overview):
 
 def test_a_sentence_highlights_its_evidence_and_the_draft_can_be_copied(overview, sql):
     open_paper(overview, "Quillstep")
-    assert re.search(r"6 \d+ Feb 2026 → 8 22 Feb 2026", overview.inner_text("#scores"))
+    assert re.search(r"6 \(6 Feb 2026\) → 8 \(22 Feb 2026\)", overview.inner_text("#scores"))
 
     def lit():
         return "".join(overview.locator("#sources .lit").all_text_contents())
