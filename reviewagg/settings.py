@@ -103,7 +103,7 @@ class MailSettings(BaseModel):
     security: Literal["starttls", "tls"] = "starttls"
     sender: Annotated[str, AfterValidator(_one_sender)]
     ca_file: Folder | None = None
-    timeout: float = Field(default=60, gt=0)
+    timeout: float = Field(default=60, gt=0, le=3600)
     max_megabytes: float = Field(default=10, gt=0)
 
 

@@ -41,9 +41,9 @@ def deliver(run: Run, audit: StageRun) -> None:
     board, night = load_board(run), deliveries.night_of(run.database, run.venue, run.run_id)
     last = report_log.newest(run.database, run.venue)
     if last and last.facts == board.facts:
-        tonight = Sent(night, last.id, "")
+        tonight = Sent(night, last.id)
     else:
-        tonight = Sent(night, report_log.add(run.database, run.venue, run.run_id, board.facts), "")
+        tonight = Sent(night, report_log.add(run.database, run.venue, run.run_id, board.facts))
     sent = deliveries.last_sent(run.database, run.venue)
     try:
         if chosen.by_mail and run.settings.mail:
@@ -56,7 +56,9 @@ def deliver(run: Run, audit: StageRun) -> None:
 
 
 def preview(run: Run, out: Path) -> list[str]:
-    """Writes what the next delivery would send, and returns the files' names. Records nothing."""
+    """Writes what the next night would send, and returns the files' names. Records nothing."""
+    if (out / "index.html").exists():
+        raise InputError(f"{out} holds a report, which the preview would replace; name another.")
     if not _is_on(run):
         return []
     board, sent = load_board(run), deliveries.last_sent(run.database, run.venue)
@@ -71,7 +73,7 @@ def preview(run: Run, out: Path) -> list[str]:
             try:
                 mail = _message(run, settings, night, letter, attachment)
             except Refused as refusal:
-                log.warning("%s would get no mail: %s.", who.person.pseudonym, refusal)
+                log.warning("%s would get no mail: %s.", who.person.person_id, refusal)
                 continue
             names.append(f"{who.audience}-{file_name(who.person.pseudonym)}.eml")
             yield names[-1], bytes(mail)
@@ -104,15 +106,9 @@ def _mail(
             continue
         if _is_known_to_reviewer(letter, attachment := letter.attach(), sent):
             continue
-        delivery = deliveries.begin(
-            *(
-                run.database,
-                run.venue,
-                run.run_id,
-                tonight._replace(content_hash=_hash(attachment[1])),
-            ),
-            *(who.audience, who.address, who.person.pseudonym, who.paper_ids),
-        )
+        its = tonight._replace(content_hash=_hash(attachment[1]), paper_ids=who.paper_ids)
+        to = (who.audience, who.address, who.person.pseudonym)
+        delivery = deliveries.begin(run.database, run.venue, run.run_id, its, *to)
         try:
             mailer.send(_message(run, settings, tonight.night, letter, attachment))
         except Refused as refusal:
@@ -120,7 +116,7 @@ def _mail(
             postponed += refusal.for_now
             # The server's answer may quote the address, which analysts must not see.
             reason = f"not mailed; row {delivery} of audit.deliveries says why"
-            log.warning("%s got no mail: %s", who.person.pseudonym, refusal)
+            log.warning("%s got no mail: %s.", who.person.person_id, refusal)
             audit.record(0, [Rejected(f"{who.audience} {who.person.pseudonym}", reason)])
         except ReviewaggError as error:
             deliveries.finish(run.database, delivery, str(error))
@@ -144,13 +140,16 @@ def _message(
     run: Run, settings: MailSettings, night: date, letter: Letter, attachment: File
 ) -> EmailMessage:
     who = letter.recipient
+    is_safe = who.is_checked or run.venue_settings.deliver.without_conflicts
+    if who.audience != "reviewer" and not is_safe:
+        raise Refused("authors are known by name and this chair is not; import `--as addresses`")
     identity = repr((run.venue, night, who.audience, who.address))
     return message(settings.sender, who.address, letter.subject, letter.body, attachment, identity)
 
 
 def _summary(run: Run, board: Board, sent: Mapping[tuple[str, str], Sent]) -> Json:
     last = sent.get(_WEBHOOK)
-    earlier = report_log.get(run.database, last.report) if last and last.report else None
+    earlier = report_log.get(run.database, last.report) if last else None
     return messages.summary(replace(board, earlier=earlier))
 
 

@@ -25,6 +25,8 @@ def dismiss(run: Run, paper: str, reason: str | None, *, undo: bool) -> list[Ite
         has = ", ".join(item.reason for item in listed) or "none"
         raise InputError(f"Paper {paper} has no such item on the attention list; it has: {has}.")
     changed = [item for item in items if board.is_dismissed(item) == undo]
+    if undo and not changed:
+        raise InputError(f"Paper {paper} has no dismissed item to bring back.")
     rows = [(item.reason, None if undo else item.input_hash) for item in changed]
     report_log.dismiss(run.database, run.venue, paper_id, rows)
     return items

@@ -1,6 +1,7 @@
 """What each recipient is mailed: their own papers, and what changed since their last mail."""
 
 import io
+import logging
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from reviewagg.reports.folder import File
 from reviewagg.store import report_log
 from reviewagg.store.deliveries import Sent
 
+log = logging.getLogger(__name__)
 # Of a message's size: base64 makes an attachment a third larger.
 _SHARE_FOR_THE_ATTACHMENT = 0.72
 _ZIP_ENTRY_BYTES = 250
@@ -47,16 +49,17 @@ def letters(
         )
     snapshot = cache(partial(report_log.get, run.database))
     room = 1e6 * most_megabytes * _SHARE_FOR_THE_ATTACHMENT
-    for chair in (
-        one for audience, on in wanted.items() if on for one in people.recipients(audience)
-    ):
-        last = sent.get((chair.audience, chair.address))
-        earlier = snapshot(last.report) if last and last.report else None
-        own = replace(board_for(run, board, chair), earlier=earlier)
-        if chair.paper_ids or chair.audience == "program_chair":
-            subject = f"{run.venue}: {messages.headline(own)}"
-            attach = partial(_archive, run, own, chair, room)
-            yield Letter(chair, subject, messages.for_a_chair(own), attach)
+    for audience in (audience for audience, is_on in wanted.items() if is_on):
+        if not (chairs := list(people.recipients(audience))):
+            log.warning("No mail goes to %ss: none is known; `import --as` adds them.", audience)
+        for chair in chairs:
+            own = board_for(run, board, chair)
+            if last := sent.get((audience, chair.address)):
+                own = replace(own, earlier=snapshot(last.report), sent_earlier=set(last.paper_ids))
+            if chair.paper_ids or audience == "program_chair":
+                subject = f"{run.venue}: {messages.headline(own)}"
+                attach = partial(_archive, run, own, chair, room)
+                yield Letter(chair, subject, messages.for_a_chair(own), attach)
     if chosen.reviewers:
         yield from _for_reviewers(run, board, people)
 
@@ -91,9 +94,15 @@ def _packed_size(file: File) -> int:
 def _for_reviewers(run: Run, board: Board, people: People) -> Iterator[Letter]:
     known = {one.person.pseudonym: one for one in people.recipients("reviewer")}
     rows = [row for row in made.reviewer_rows(run) if row["reviewer"] in known]
+    if not rows:
+        log.warning("No mail goes to reviewers: none is linked, or `localize` has not run.")
     for row, criticisms in made.with_criticisms(run, rows):
         reviewer = known[row["reviewer"]]
         if own := [one for one in criticisms if one["paper_id"] in reviewer.paper_ids]:
             page = reviewers.own_page(board.heading, row, own, board.papers).encode()
             subject, file = f"{run.venue}: your reviews", ("your-reviews.html", page)
-            yield Letter(reviewer, subject, messages.FOR_A_REVIEWER, lambda file=file: file)  # type: ignore[misc]
+            yield Letter(reviewer, subject, messages.FOR_A_REVIEWER, partial(_ready, file))
+
+
+def _ready(file: File) -> File:
+    return file

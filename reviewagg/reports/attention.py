@@ -26,7 +26,7 @@ REASONS = {
     "text_contradicts_score": Reason("Text may contradict score", 1),
 }
 _BORDERLINE = (0.3, 0.7)
-_SHORT_REVIEW_BYTES = 300
+_SHORT_REVIEW_LENGTH = 300
 
 
 class Item(NamedTuple):
@@ -94,9 +94,9 @@ def _opinions(paper: Json) -> Iterator[tuple[str, str]]:
         if _BORDERLINE[0] <= chance <= _BORDERLINE[1]:
             yield "borderline", f"Its chance of acceptance is {chance:.0%}."
     # A review without any text comes from an export of scores.
-    if short := [r for r in paper["reviews"] if 0 < r["size"] < _SHORT_REVIEW_BYTES]:
+    if short := [r for r in paper["reviews"] if 0 < r["size"] < _SHORT_REVIEW_LENGTH]:
         subject = "A review has" if len(short) == 1 else f"{len(short)} reviews have"
-        yield "short_review", f"{subject} fewer than {_SHORT_REVIEW_BYTES} characters."
+        yield "short_review", f"{subject} fewer than {_SHORT_REVIEW_LENGTH} characters."
 
 
 def _is_unanswered(paper: Json) -> bool:

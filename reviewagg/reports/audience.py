@@ -5,6 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
 from typing import Literal
 
 from reviewagg.records import Person, Role
@@ -19,6 +21,8 @@ class Recipient:
     paper_ids: frozenset[str]
     withheld: int
     """How many of their papers they may have written, or have a conflict with."""
+    is_checked: bool
+    """False for one known only by address, where authors are known only by name."""
 
     @property
     def address(self) -> str:
@@ -35,10 +39,8 @@ class People:
             if paper_id and role.role in ("author", "conflict"):
                 for sign in _signs(role.person):
                     self._bars[sign].append((paper_id, role.person))
-
-    @property
-    def knows_conflicts(self) -> bool:
-        return bool(self._bars)
+        self.knows_conflicts = bool(self._bars)
+        self._knows_addresses = any("@" in sign for sign in self._bars)
 
     def recipients(self, audience: Audience) -> Iterator[Recipient]:
         """One for each address, however many ids share it."""
@@ -47,35 +49,50 @@ class People:
         for paper_id, role in self._roles:
             if role.role == audience:
                 people.setdefault(key := _key(role.person), role.person)
-                own = self._paper_ids if audience == "program_chair" else {paper_id}
-                papers[key] |= self._paper_ids & own
+                named = self._paper_ids if audience == "program_chair" else {paper_id}
+                papers[key] |= self._paper_ids & named
         for key, person in people.items():
             barred = papers[key] & set(self._barred(self._aliases[key]))
-            yield Recipient(audience, person, frozenset(papers[key] - barred), len(barred))
+            is_checked = self._knows_addresses or any(map(_names, self._aliases[key]))
+            own = frozenset(papers[key] - barred)
+            yield Recipient(audience, person, own, len(barred), is_checked)
 
     def _barred(self, aliases: Iterable[Person]) -> Iterator[str]:
-        """A namesake counts too, unless both have OpenReview profiles to tell them apart."""
         for person in aliases:
             for sign in _signs(person):
-                for paper_id, other in self._bars.get(sign, ()):
-                    if not (sign.startswith("name ") and _has_profile(person, other)):
-                        yield paper_id
+                bars = self._bars.get(sign, ())
+                yield from (paper_id for paper_id, other in bars if _may_be_one(person, other))
 
 
 def _key(person: Person) -> str:
     return (person.email or person.person_id).casefold()
 
 
-def _has_profile(*people: Person) -> bool:
-    return all(person.person_id.startswith("~") for person in people)
+def _may_be_one(person: Person, other: Person) -> bool:
+    """A namesake counts too, unless both have OpenReview profiles to tell them apart."""
+    if _ids(person) & _ids(other):
+        return True
+    if person.person_id.startswith("~") and other.person_id.startswith("~"):
+        return False
+    # A title, a middle name or an affiliation may be added to either.
+    return any(
+        one == two or (len(one & two) > 1 and (one < two or two < one))
+        for one, two in product(_names(person), _names(other))
+    )
 
 
 def _signs(person: Person) -> set[str]:
-    """What a person is known by. A name's accents, initials and order of words do not count."""
-    signs = {f"id {sign.casefold()}" for sign in (person.person_id, person.email) if sign}
-    for name in (person.name, person.person_id):
-        if name and "@" not in name:
-            plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-            if words := re.findall(r"[^\W\d_]{2,}", plain):
-                signs.add(f"name {' '.join(sorted(words))}")
-    return signs
+    return _ids(person).union(*_names(person))
+
+
+def _ids(person: Person) -> set[str]:
+    return {sign.casefold() for sign in (person.person_id, person.email) if sign}
+
+
+@cache
+def _names(person: Person) -> list[frozenset[str]]:
+    """The words of each, without accents and initials, and with "oe" as for "ö"."""
+    names = (name for name in (person.name, person.person_id) if name and "@" not in name)
+    decomposed = (unicodedata.normalize("NFKD", name.casefold()) for name in names)
+    plain = (re.sub(r"[\u0300-\u036f]|(?<=[aou])e", "", name) for name in decomposed)
+    return [words for name in plain if (words := frozenset(re.findall(r"[^\W\d_]{2,}", name)))]

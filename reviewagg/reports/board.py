@@ -33,6 +33,8 @@ class Board:
     """By stage, the versions behind its results."""
     notices: Sequence[str]
     earlier: Snapshot | None = None
+    sent_earlier: Collection[str] | None = None
+    """The papers of the reader's last mail."""
 
     def narrowed(self, reader: str, paper_ids: Collection[str], *, predictions: bool) -> "Board":
         """Every list, count and chart is then made from these papers alone."""
@@ -55,7 +57,10 @@ class Board:
         before = self.earlier.facts
         if self.heading.reader:
             before = {name: before[name] for name in self.papers if name in before}
-        return changes.changes(before, self.facts)
+        seen = before if self.sent_earlier is None else self.sent_earlier
+        detail = "It was not in your last report."
+        assigned = [changes.Change(name, "assigned", detail) for name in before if name not in seen]
+        return [*assigned, *changes.changes(before, self.facts)]
 
     @cached_property
     def active(self) -> list[Json]:

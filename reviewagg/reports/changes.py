@@ -7,6 +7,7 @@ from reviewagg.records import Json
 
 # The weightiest first.
 KINDS = {
+    "assigned": "Yours",
     "status": "Status",
     "decision": "Decision",
     "rating": "Rating",

@@ -13,6 +13,7 @@ from reviewagg.errors import InputError, ReviewaggError, first_line
 from reviewagg.settings import Credentials, MailSettings
 
 _ADDRESS = re.compile(r"(?!.*=\?)[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[\w.-]+", re.A)
+_BREAKS_IN_A_ROW = 5
 _TYPES = {"zip": ("application", "zip"), "html": ("text", "html")}
 
 
@@ -55,7 +56,7 @@ class Mailer:
     """Connects for each message, since a server may hang up after any."""
 
     def __init__(self, settings: MailSettings) -> None:
-        self._settings = settings
+        self._settings, self._breaks = settings, 0
         try:
             self._context = ssl.create_default_context(cafile=settings.ca_file)
         except OSError as error:
@@ -64,18 +65,23 @@ class Mailer:
             ) from error
 
     def send(self, mail: EmailMessage) -> None:
-        server = None
+        server, is_ready = None, False
         try:
             server = self._connect()
             self._secure(server)
+            is_ready = True
             server.send_message(mail)
+            self._breaks = 0
         except smtplib.SMTPRecipientsRefused as error:
             raise _refused(*next(iter(error.recipients.values()))) from error
         except (smtplib.SMTPDataError, smtplib.SMTPSenderRefused) as error:
             if isinstance(error, smtplib.SMTPSenderRefused) and error.smtp_code != 552:  # Too big.
                 raise self._unusable(error) from error
             raise _refused(error.smtp_code, error.smtp_error) from error
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
+            self._breaks += 1
+            if is_ready and self._breaks < _BREAKS_IN_A_ROW:
+                raise Refused(f"the server broke off: {first_line(error)}", for_now=True) from error
             raise self._unusable(error) from error
         finally:
             # The message is sent by now, whatever becomes of the farewell.
@@ -100,7 +106,7 @@ class Mailer:
                 *(s.get_secret_value() for s in (login.smtp_username, login.smtp_password))
             )
 
-    def _unusable(self, error: OSError) -> ReviewaggError:
+    def _unusable(self, error: Exception) -> ReviewaggError:
         return ReviewaggError(
             f"The mail server {self._settings.host} cannot be used ({first_line(error)}); "
             "check it and the `mail` settings, then run `deliver` again."

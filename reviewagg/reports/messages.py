@@ -44,7 +44,7 @@ def summary(board: Board) -> Json:
         "reviews": sum(paper["review_count"] for paper in board.papers.values()),
         "missing_reviews": board.missing("missing_reviews"),
         "missing_meta_reviews": board.missing("missing_meta_review"),
-        "changes": len(board.changes),
+        **({"changes": len(board.changes)} if board.earlier else {}),
         "papers_for_attention": len(board.attention),
     }
     listed = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items())

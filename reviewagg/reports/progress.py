@@ -11,7 +11,7 @@ from reviewagg.records import Json, Phase
 
 _OF_META_REVIEWS = re.compile(r"meta", re.IGNORECASE)
 _OF_REVIEWS = re.compile(
-    r"^(?!.*(?:meta|rebuttal|response|bid|assign|releas|ethic|emergenc|reviewer)).*review",
+    r"^(?!.*(?:meta|rebuttal|response|bid|assign|releas|ethic|emergenc|reviewer|updat|revis|discuss)).*review",
     re.IGNORECASE,
 )
 

@@ -65,7 +65,9 @@ class ForumReader:
             number=number_value,
             track=as_text(self.directory.track(names) or submission.fields.get("track")) or None,
         )
-        ids, authors = (submission.fields.get(name, ()) for name in ("authors", "author_names"))
+        # An export without a column of authors leaves those of an earlier one.
+        told = [n.fields for _, n in submissions[-1] if n and "authors" in n.fields] or [{}]
+        ids, authors = (told[-1].get(name, ()) for name in ("authors", "author_names"))
         roles = self.directory.roles(names, ids if len(ids) >= len(authors) else [*ids, *authors])
         roles = tuple(dict.fromkeys([*roles, *self._signers(history, current)]))
         replies = self._replies(history, submission, names)

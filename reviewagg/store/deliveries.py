@@ -11,8 +11,9 @@ from reviewagg.store.database import Database
 
 class Sent(NamedTuple):
     night: date
-    report: int | None
-    content_hash: str
+    report: int
+    content_hash: str = ""
+    paper_ids: Collection[str] = ()
 
 
 def night_of(database: Database, venue: str, run_id: str) -> date:
@@ -29,7 +30,8 @@ def night_of(database: Database, venue: str, run_id: str) -> date:
 def last_sent(database: Database, venue: str) -> dict[tuple[str, str], Sent]:
     """By audience and address."""
     rows = database.rows(
-        """SELECT DISTINCT ON (audience, address) audience, address, night, report, content_hash
+        """SELECT DISTINCT ON (audience, address) audience, address, night, report, content_hash,
+               paper_ids
            FROM audit.deliveries WHERE venue = :venue AND status = 'sent'
            ORDER BY audience, address, night DESC, id DESC""",
         venue=venue,
@@ -45,7 +47,6 @@ def begin(
     audience: str,
     address: str,
     person: str | None = None,
-    paper_ids: Collection[str] = (),
 ) -> int:
     """Before the send, so that one which is cut off shows too."""
     delivery: int = database.value(
@@ -59,8 +60,7 @@ def begin(
         audience=audience,
         address=address,
         person=person,
-        paper_ids=json.dumps(sorted(paper_ids)),
-        **sent._asdict(),
+        **sent._asdict() | {"paper_ids": json.dumps(sorted(sent.paper_ids))},
     )
     return delivery
 

@@ -129,8 +129,8 @@ def pseudonym_key(database: Database) -> bytes:
 def facts(database: Database, venue: str) -> list[RawRecord]:
     """The current records that belong to no paper, oldest first."""
     versions = _versions(database, "paper_id IS NULL", venue=venue)
-    latest = {version.record.key: version.record for version in versions}
-    return [record for record in latest.values() if not record.deleted]
+    latest = {version.record.key: (place, version.record) for place, version in enumerate(versions)}
+    return [record for _, record in sorted(latest.values()) if not record.deleted]
 
 
 def by_paper(

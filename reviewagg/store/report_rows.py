@@ -25,7 +25,7 @@ _PAGE_PARTS = {
 }
 _REVIEWS = """
     SELECT paper_id, review_id, reviewer, linked, rating, confidence, created_at, text_hash,
-        octet_length(text) AS size
+        length(text) AS size
     FROM core.reviews WHERE venue = :venue ORDER BY rating, review_id"""
 _RATINGS = """
     SELECT paper_id, review_id, rating, valid_from FROM core.review_versions

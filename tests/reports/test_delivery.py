@@ -45,6 +45,8 @@ class Mailbox:
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         envelope.rcpt_tos.append(address)
+        if self.refusals.get(address) == "hang up":
+            server.transport.abort()
         return self.refusals.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
@@ -131,15 +133,16 @@ def test_each_chair_gets_their_own_papers_once_a_night(security, cli, sql, staff
     ]
 
 
+@pytest.mark.parametrize("answer", ["451 Later", "hang up"])
 def test_a_bad_address_stops_nobody_and_a_missed_night_loses_no_change(
-    cli, sql, staffed, smtp, next_night
+    answer, cli, sql, staffed, smtp, next_night
 ):
     mailbox = smtp()
     cli("deliver", V)
     mailbox.take()
     next_night()
     staffed(REVIEWS.replace(",3,About", ",5,About").replace(",8,About", ",3,About"))
-    mailbox.refusals = {PC: f"550 {PC} is unknown", AC: "451 Later"}
+    mailbox.refusals = {PC: f"550 {PC} is unknown", AC: answer}
     assert "put off 1" in cli("deliver", V, expect=1).err
     assert mailbox.take().keys() == {OTHER_AC}
     del mailbox.refusals[AC]
@@ -153,6 +156,35 @@ def test_a_bad_address_stops_nobody_and_a_missed_night_loses_no_change(
     mails = mailbox.take()
     assert mails[AC]["Subject"].endswith("0 changes") and mails[PC]["Subject"].endswith("1 change")
     assert "from 3 to 5" in everything_in(mails[PC]) and "from 8" not in everything_in(mails[PC])
+
+
+def test_later_imports_do_not_undo_what_is_withheld(cli, staffed, smtp, next_night):
+    mailbox = smtp()
+    cli("deliver", V)
+    mailbox.take()
+    next_night()
+    staffed(f'paper_id,email\n3,"{PC}, x@example.org"\n', "--as", "conflicts")
+    staffed('paper_id,name\n4,"Author Four and Dr. Chair Of-Program (Lab)"\n', "--as", "authors")
+    staffed(f"paper_id,title,area_chair\n1,Alpha,{OTHER_AC}\n2,Beta,{AC}\n")
+    cli("deliver", V)
+    mails = mailbox.take()
+    assert titles_in(mails[PC]) == {"Alpha"}
+    assert "It was not in your last report." in everything_in(mails[OTHER_AC])
+
+
+def test_a_chair_is_mailed_once_both_name_and_address_are_known(cli, smtp, tmp_path):
+    rows = [f"1,Alpha,Chair One,{AC}", f"2,Beta,Author Two,{AC}", "3,Gamma,Author Two,Chair Two"]
+    (tmp_path / "r.csv").write_text("\n".join(["paper_id,title,authors,area_chair", *rows, ""]))
+    (tmp_path / "a.csv").write_text(f"name,email\nChair One,{AC}\nChair Two,{OTHER_AC}\n")
+    cli("import", "r.csv", "--venue", V)
+    mailbox = smtp()
+    said = cli("deliver", V, expect=3).err
+    assert all(part in said for part in ("Chair Two got no", "known by name", "program_chairs"))
+    assert mailbox.mails == []
+    cli("import", "a.csv", "--venue", V, "--as", "addresses")
+    cli("deliver", V)
+    got = {address: titles_in(mail) for address, mail in mailbox.take().items()}
+    assert got == {AC: {"Beta"}, OTHER_AC: {"Gamma"}}
 
 
 def test_nothing_is_sent_until_configured_or_in_a_preview(cli, sql, staffed, smtp, tmp_path):
@@ -204,7 +236,7 @@ def test_reviewers_need_their_own_switch_and_get_no_repeat(cli, staffed, smtp, n
     cli("deliver", V)
     [(address, mail)] = mailbox.take().items()
     assert address == "r@example.org"
-    assert "poor in Alpha" in next(mail.iter_attachments()).get_content().__str__()
+    assert "poor in Alpha" in next(mail.iter_attachments()).get_content()
     next_night()
     cli("deliver", V)
     assert mailbox.take() == {}
@@ -269,6 +301,7 @@ def test_headers_stay_single():
         (Person("~Chair_One1", "P", "Chair One"), Person("~Chair_One2", "Q", "Chair One"), False),
         (Person("~Chair_One1", "P"), Person("One, Chair X.", "Q"), True),
         (Person("~Chair_One1", "P", None, AC), Person(AC.upper(), "Q", None, AC.upper()), True),
+        (Person(AC, "P", "Chair Öne", AC), Person("Chair Middle Oene", "Q"), True),
         (Person(AC, "P", "Chair One", AC), Person("Chair Two", "Q"), False),
     ],
 )

@@ -52,8 +52,7 @@ class Merger:
             others.append((note, place))
 
     def add_fact(self, note: Note, place: str) -> None:
-        if note.key not in self._facts or note.fields.get("name"):
-            self._facts[note.key] = (note, place)
+        self._facts[note.key] = (note, place)
 
     def add_review(self, row: ReviewRow) -> None:
         note = row.note

@@ -75,7 +75,7 @@ def _facts(kind: str, columns: Columns, row: Row, order: DateOrder | None) -> It
         due = parse_date(columns.cell(row, "due"), order, end_of_day=True)
         yield fact("deadline", cells.folded(name), name=name, due=due and due.isoformat())
     else:
-        for person, full_name, email in _people(columns, row):
+        for person, full_name, email in _people(kind, columns, row):
             if kind == "reviewers":
                 signature = cells.identifier(columns.cell(row, "signature"), "signature")
                 yield fact(
@@ -87,15 +87,19 @@ def _facts(kind: str, columns: Columns, row: Row, order: DateOrder | None) -> It
                 yield person_fact(person, full_name, email)
 
 
-def _people(columns: Columns, row: Row) -> list[tuple[str, str | None, str | None]]:
+def _people(kind: str, columns: Columns, row: Row) -> list[tuple[str, str | None, str | None]]:
     """Who a row is about, each with name and address. One cell may list several people."""
     given, name, email = (columns.cell(row, column) for column in ("person", "name", "email"))
     if sum(map(bool, (given, name, email))) == 1:
         parts = re.split(r"[;|\n]", given or name or email)
+        if kind in ("authors", "conflicts"):
+            parts = [one for part in parts for one in _listed(part)]
         people = [cells.person("", part) if email else cells.person(part, "") for part in parts]
     else:
         who, full_name, address = cells.person(name, email)
         person, _, own_address = cells.person(given, "")
+        if kind == "addresses":
+            who = full_name or who
         people = [(person or who, full_name, address or own_address)]
     people = [person for person in people if person[0]]
     if not people:
@@ -104,3 +108,8 @@ def _people(columns: Columns, row: Row) -> list[tuple[str, str | None, str | Non
         if address and not re.fullmatch(r"[^@\s,;]+@[^@\s,;]+", address):
             raise BadRecord("the email cell is not one address")
     return people
+
+
+def _listed(part: str) -> list[str]:
+    is_one = part.count("@") == 1 and "<" in part
+    return [part] if is_one else cells.authors(part)

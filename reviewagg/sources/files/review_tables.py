@@ -79,7 +79,9 @@ def role_fact(role: str, person: str, paper: str | None) -> Note:
 
 
 def person_fact(person: str, name: str | None, email: str | None) -> Note:
-    return fact("person", person, person=person, name=name, email=email)
+    """One that lacks the name or the address does not replace one that has it."""
+    partial = [] if name and email else ["name" if name else "address"]
+    return fact("person", person, *partial, person=person, name=name, email=email)
 
 
 def _paper_fields(columns: Columns, row: Row, decision: str) -> Json:
