@@ -16,6 +16,7 @@ _BATCH_SIZE = 32
 
 class Generator:
     def __init__(self, network: Seq2Seq) -> None:
+        """Takes the network over: conversion to int8 overwrites its weights."""
         network.fold()
         self._network = network
         self._translator = _translator(network) if network.device == "cpu" else None

@@ -17,6 +17,7 @@ from reviewagg.store import core, manuscripts
 _SUMMARY = re.compile(r"^(?!.*(?:review|weak|strength)).*(?:summary|overview)")
 _STRENGTHS = re.compile(r"^(?!.*(?:weak|cons)).*(?:strength|\bpros\b|strong points)")
 _WEAKNESSES = re.compile(r"^(?!.*(?:strength|pros)).*(?:weak|\bcons\b)")
+_LABEL = re.compile(r"(?:\S+ ){0,2}\S+:")
 _OPENING_SENTENCES = 3
 
 
@@ -55,7 +56,7 @@ class Reviewed:
 
     def reviews(self) -> list[ReviewParts]:
         remarks = remarks_of(self.paper, None, self.names, self.restricted)
-        kept = [remark for remark in remarks if not remark.after_rebuttal]
+        kept = [r for r in remarks if not (r.after_rebuttal or _LABEL.fullmatch(r.text))]
         ids = dict.fromkeys(remark.review_id for remark in kept)
         return [ReviewParts([r for r in kept if r.review_id == name]) for name in ids]
 

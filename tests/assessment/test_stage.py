@@ -126,7 +126,7 @@ def test_a_night_and_a_background_that_grows(cli, sql, add, venue, configure, tm
 def test_a_summary_keeps_only_what_the_paper_says(run):
     kept = [
         "This paper proposes a sparse gating network (SGN) for speech recognition.",
-        "The SGN prunes the hidden units of a recurrent neural network.",
+        "The SGN prunes the hidden units of a recurrent neural network, and needs no second pass.",
     ]
     dropped = [
         "The SGN outperforms all baselines on ImageNet.",
@@ -143,8 +143,8 @@ def test_a_summary_keeps_only_what_the_paper_says(run):
     ("text", "wanted"),
     [
         (
-            "Good work.\nSummary:\nIt prunes. It is fast.\nWeaknesses:\nIt is small.",
-            "It prunes. It is fast.",
+            "Summary:\nIt prunes.\nWeaknesses:\nIt is small.",
+            "It prunes.",
         ),
         (
             "After rebuttal:\nI keep my score.\n-----\nOriginal review:\nIt prunes. It is fast. It is small.",

@@ -107,18 +107,14 @@ def test_the_weights_of_the_best_validation_loss_are_kept(tiny):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_torch_writes_what_ctranslate2_writes(device):
+def test_torch_writes_what_ctranslate2_writes(device, monkeypatch):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("there is no CUDA device")
-    sources, decoding = ["Translate to German: The house is small."], Decoding(20)
-    by_torch = Generator(Seq2Seq(Recipe(SMALL, 0, 64, 20), device))
-    by_torch._translator = None
-    fast = Generator(Seq2Seq(Recipe(SMALL, 0, 64, 20), "cpu"))
-    assert (
-        by_torch.write(sources, decoding)
-        == fast.write(sources, decoding)
-        == ["Das Haus ist klein."]
-    )
+    sentence, recipe = "The method is not compared with strong baselines.", Recipe(SMALL, 0, 64, 20)
+    fast = Generator(Seq2Seq(recipe, "cpu"))
+    monkeypatch.setattr("reviewagg.nlp.generation._translator", lambda network: None)
+    for generator in (fast, Generator(Seq2Seq(recipe, device))):
+        assert generator.write([f"Repeat this sentence: {sentence}"], Decoding(20)) == [sentence]
 
 
 def test_a_model_too_large_for_one_statement_comes_back_whole(run, monkeypatch):

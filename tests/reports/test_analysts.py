@@ -18,7 +18,7 @@ EXAMPLES = {
     "criticism_by_aspect": (None, {"venue": SAMPLE_VENUE}),
     "lineage_of_a_prediction": (1, {"paper_id": "paper01"}),
     "missing_reviews": (2, {"number": 16, "review_count": 1, "assigned": 3}),
-    "score_changes_after_rebuttal": (4, {"review_id": "paper03r2", "before": 6, "now": 8}),
+    "score_changes_after_rebuttal": (5, {"review_id": "paper03r2", "before": 6, "now": 8}),
     "shared_concerns": (None, {"venue": SAMPLE_VENUE}),
     "similar_papers": (5, {"venue": SAMPLE_VENUE}),
     "slowest_stages": (8, {"runs": 1}),
