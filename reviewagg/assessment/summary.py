@@ -15,7 +15,7 @@ from reviewagg.nlp.recipes import Decoding, Pair, Recipe
 from reviewagg.nlp.stems import content_stems, stem_pairs, stems
 from reviewagg.records import Manuscript
 
-VERSION = "summary-1"
+VERSION = "summary-2"
 MARK = "[Machine-written summary]"
 RECIPE = Recipe("google/flan-t5-small", 16, source_tokens=288, target_tokens=112)
 DECODING = Decoding(most_tokens=112, fewest_tokens=64, unrepeated_tokens=4)
@@ -70,23 +70,45 @@ def example(paper: Manuscript, summaries: Sequence[str]) -> tuple[float, Pair] |
 def checked(
     papers: Sequence[Manuscript], texts: Sequence[str], entails: Entails
 ) -> list[list[Supported]]:
-    """Keeps a sentence that repeats one of the paper's, or that those most like it entail."""
+    """Keeps a sentence that repeats one of the paper's, or that those most like it entail.
+
+    Any other gives way to a quotation of the paper's sentence that is most like it.
+    """
+    written = list(map(sections.all_sentences, texts))
+    sources = list(map(source_sentences, papers))
     claims = [
-        [_claim(sentence, source_sentences(paper)) for sentence in sections.all_sentences(text)]
-        for paper, text in zip(papers, texts, strict=True)
+        [_claim(s, source) for s in some] for some, source in zip(written, sources, strict=True)
     ]
     asked = [c for some in claims for c in some if c and _wording(c.text) != _wording(c.quotation)]
     chances = entails([(_in_third_person(claim.quotation), claim.text) for claim in asked])
     failed = {claim for claim, p in zip(asked, chances, strict=True) if p < _LEAST_ENTAILMENT}
-    summaries = []
-    for some in claims:
-        kept: list[Supported] = []
-        for before, claim in zip([None, *some], some, strict=False):
-            if claim and claim not in failed and claim.quotation not in (k.quotation for k in kept):
-                follows = bool(kept) and kept[-1] == before
-                kept += [claim] * (follows or not _REFERS_BACK.match(claim.text))
-        summaries.append(kept)
-    return summaries
+    return [
+        _coherent(
+            [
+                c if c and c not in failed else _quoted(s, source)
+                for s, c in zip(some, its, strict=True)
+            ]
+        )
+        for some, its, source in zip(written, claims, sources, strict=True)
+    ]
+
+
+def _coherent(sentences: Sequence[Supported | None]) -> list[Supported]:
+    """Says nothing twice, and refers back to nothing that was left out."""
+    kept: list[Supported] = []
+    for before, one in zip([None, *sentences], sentences, strict=False):
+        if one and not any(one.quotation in other.quotation for other in kept):
+            follows = bool(kept) and kept[-1] == before and not one.text.startswith("“")
+            kept += [one] * (follows or not _REFERS_BACK.match(one.text.removeprefix("“")))
+    return kept
+
+
+def _quoted(sentence: str, source: Sequence[str]) -> Supported | None:
+    wanted = content_stems(sentence) - _VOICE
+    whole = [one for one in source if one.endswith(".")]
+    nearest = max(whole, key=lambda one: len(content_stems(one) & wanted), default="")
+    is_near = 2 * len(content_stems(nearest) & wanted) > len(wanted)
+    return Supported(f"“{nearest}”", nearest) if is_near else None
 
 
 def _claim(sentence: str, source: Sequence[str]) -> Supported | None:

@@ -136,7 +136,9 @@ def test_a_summary_keeps_only_what_the_paper_says(run):
     ]
     paper = Manuscript("1", TITLE, SECTIONS["Abstract"])
     [found] = summary.checked([paper], [" ".join(kept + dropped)], load_checker(run))
-    assert [sentence.text for sentence in found] == kept
+    assert [sentence.text for sentence in found[:2]] == kept
+    [quoted] = found[2:]
+    assert quoted.text == f"“{quoted.quotation}”" and quoted.quotation.startswith("On the TIMIT")
 
 
 @pytest.mark.parametrize(
