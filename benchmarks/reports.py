@@ -82,7 +82,7 @@ def time_overview(index: Path, last_title: str) -> None:
             start = time.perf_counter()
             page.goto(index.as_uri())
             page.locator("#papers input").fill(last_title)
-            expect(page.locator("#papers tbody tr:last-child")).to_be_visible()
+            expect(page.locator("#papers tbody tr").last).to_contain_text(last_title)
             times.append(time.perf_counter() - start)
             page.close()
         browser.close()

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pypdfium2 import PdfDocument
 
 from reviewagg.sample import SAMPLE_VENUE
 from tests.invented import PLACED, VAGUE, V, add_paper, small_venue, write_forums
@@ -66,13 +67,28 @@ def test_the_overview_says_what_changed_what_presses_and_what_made_it(overview):
     assert "4 rose and 1 fell" in overview.inner_text(".charts")
     assert overview.locator(".charts svg").count() == 4
     assert re.search(r"Run \S+.*Predictions by \S*decision-fast-", overview.inner_text("footer"))
-    listed = overview.locator("#attention tr")
-    assert listed.filter(visible=True).count() == 6 < listed.count()
-    overview.emulate_media(media="print")
-    assert listed.filter(visible=True).count() == listed.count()
-    overview.emulate_media(media="screen")
-    overview.locator("#attention").get_by_role("button", name="Show more").click()
-    assert listed.filter(visible=True).count() == listed.count()
+    assert overview.locator("#changes tr").count() == 5
+    overview.get_by_label("Kind of change").select_option("")
+    assert overview.locator("#changes tr").count() == 6
+    printed = " ".join(p.get_textpage().get_text_range() for p in PdfDocument(overview.pdf()))
+    assert printed.count("A rating went from") == 5 and "Show more" not in printed
+    overview.locator("#changes").get_by_role("button", name="Show more").click()
+    assert overview.inner_text("#changes").count("A rating went from") == 5
+
+
+def test_rows_past_the_first_page_are_searched_and_sorted_and_stay_text(cli, page, tmp_path):
+    venue = small_venue(papers=120)
+    add_paper(venue, 121, title=f"Zoë's </noscript></tr><td> {MARKUP}")
+    cli("import", write_forums(venue, tmp_path / "n.jsonl"), "--venue", V)
+    cli("report", V, "--out", "out")
+    page.goto((tmp_path / "out/index.html").as_uri())
+    rows = page.locator("#papers tbody tr")
+    assert rows.count() == 100
+    page.get_by_role("button", name="Title").dblclick()
+    assert rows.locator("td:first-child").all_inner_texts()[:3] == ["121", "120", "119"]
+    page.get_by_role("searchbox").fill("zoe's <img &")
+    assert rows.locator("td:nth-child(2)").inner_text() == f"Zoë's </noscript></tr><td> {MARKUP}"
+    assert page.locator("img").count() == 0
 
 
 def test_a_sentence_highlights_its_evidence_and_the_draft_can_be_copied(overview, sql):

@@ -1,33 +1,31 @@
 "use strict";
-// Search, filters, sorting and paging. Rows past the page are only hidden on screen, so they print.
+// Search, filters, sorting and paging. Rows are kept as the page's own escaped markup, and only
+// those in view become elements: a large venue's would take seconds to build.
+const ENTITIES = { amp: "&", lt: "<", gt: ">", nbsp: " ", "#34": '"', "#39": "'" };
+const plain = (markup) => markup.replace(/<[^>]*>/g, "").replace(/&(#?\w+);/g, (_, e) => ENTITIES[e]);
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const attribute = (markup, name) => markup.match(new RegExp(`^[^>]* ${name}="([^"]*)"`))?.[1];
+const collator = new Intl.Collator(undefined, { numeric: true });
+
 for (const section of document.querySelectorAll("section:has(table)")) {
   const body = section.querySelector("tbody");
   const search = section.querySelector("input[type=search]");
   const filters = [...section.querySelectorAll("select")];
   const more = section.querySelector(".more");
-  const texts = new Map();
-  let rows = [...body.rows];
-  let limit = body.querySelector(".beyond")?.sectionRowIndex ?? rows.length;
+  const markup = body.innerHTML + (section.querySelector("noscript")?.textContent ?? "");
+  const rows = (markup.match(/<tr[^]*?<\/tr>/g) ?? []).map((html) => ({ html }));
+  let limit = body.rows.length;
 
-  const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-  const textOf = (row) => {
-    if (!texts.has(row)) texts.set(row, folded([...row.cells].map((c) => c.textContent).join(" ")));
-    return texts.get(row);
-  };
-
-  const show = () => {
+  const show = (most = limit) => {
     const words = folded(search?.value ?? "").split(/\s+/).filter(Boolean);
     const keys = filters.map((filter) => filter.value).filter(Boolean);
-    let found = 0;
-    for (const row of rows) {
-      const fits = keys.every((key) => row.dataset.keys.split(" ").includes(key))
-        && words.every((word) => textOf(row).includes(word));
-      row.hidden = !fits;
-      row.classList.toggle("beyond", fits && ++found > limit);
-    }
-    if (more) more.hidden = found <= limit;
-    const output = section.querySelector("output");
-    if (output) output.value = `${found.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
+    const found = rows.filter((row) =>
+      keys.every((key) => (row.keys ??= attribute(row.html, "data-keys").split(" ")).includes(key))
+      && words.every((word) => (row.text ??= folded(plain(row.html))).includes(word)));
+    body.innerHTML = found.slice(0, most).map((row) => row.html).join("");
+    if (more) more.hidden = found.length <= most;
+    const counts = [found, rows].map((some) => some.length.toLocaleString("en"));
+    section.querySelector("output")?.replaceChildren(counts.join(" of "));
   };
 
   const sort = (header) => {
@@ -35,25 +33,23 @@ for (const section of document.querySelectorAll("section:has(table)")) {
     for (const other of header.parentElement.cells) other.ariaSort = null;
     header.ariaSort = direction > 0 ? "ascending" : "descending";
     const isNumber = header.classList.contains("number");
-    const collator = new Intl.Collator(undefined, { numeric: true });
     const compare = (a, b) => (isNumber && parseFloat(a) - parseFloat(b)) || collator.compare(a, b);
-    const keyed = rows.map((row) => {
-      const cell = row.cells[header.cellIndex];
-      return [cell.dataset.sort ?? cell.textContent.trim(), row];
-    });
+    for (const row of rows) {
+      const cell = row.html.split(/(?=<td)/)[header.cellIndex + 1];
+      row.order = attribute(cell, "data-sort") ?? plain(cell).trim();
+    }
     // Empty cells go last in either direction.
-    keyed.sort(([a], [b]) => (a === "") - (b === "") || direction * compare(a, b));
-    rows = keyed.map(([, row]) => row);
-    body.replaceChildren();
-    for (const row of rows) body.append(row);
+    rows.sort(({ order: a }, { order: b }) => (a === "") - (b === "") || direction * compare(a, b));
     show();
   };
 
-  for (const control of [search, ...filters]) control?.addEventListener("input", show);
+  for (const control of [search, ...filters]) control?.addEventListener("input", () => show());
   more?.addEventListener("click", () => { limit += Math.max(limit, 50); show(); });
   for (const header of section.querySelectorAll("th:has(button)")) {
     header.addEventListener("click", () => sort(header));
   }
+  addEventListener("beforeprint", () => show(Infinity));
+  addEventListener("afterprint", () => show());
   // Going back to the page restores what was typed.
   addEventListener("pageshow", () => [search, ...filters].some((c) => c?.value) && show());
 }
