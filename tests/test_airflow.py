@@ -80,8 +80,9 @@ def test_up_runs_the_night_and_the_training_and_down_stops_all(
         ]
         assert sql("SELECT venue, count(*) FROM predictions GROUP BY 1") == [(SAMPLE_VENUE, 20)]
         assert sql(
-            "SELECT count(DISTINCT run_id), count(*) FROM runs WHERE run_id LIKE 'scheduled%'"
-        ) == [(1, 9)]
+            f"""SELECT count(DISTINCT run_id), count(DISTINCT stage), count(*) FROM runs
+                WHERE run_id LIKE 'scheduled%' AND venue = '{SAMPLE_VENUE}' AND status = 'done'"""
+        ) == [(1, 8, 8)]
         logs = [path.read_text() for path in (tmp_path / "home/airflow").rglob("*.log")]
         assert not any(connection["password"] in log for log in logs)
 
