@@ -97,7 +97,7 @@ def test_one_failing_subject_is_quarantined_once_and_keeps_its_last_good_result(
     assert stage.night() == ["p2"]
     assert stage.shown() == ("First", "1", True)
     assert stage.night() == []
-    assert sql("SELECT place, reason FROM quarantine") == [("p1", "ValueError: cannot")]
+    assert sql("SELECT place, reason FROM quarantine") == [("forum:p1", "ValueError: cannot")]
     stage.faults.clear()
     assert stage.night(retry_failed=True) == ["p1"]
     assert stage.shown() == ("Poison", "1", False)
