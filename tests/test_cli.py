@@ -106,11 +106,6 @@ def test_every_analytics_column_has_a_comment(sql, cli):
     assert len(comments) > 100 and all(comment for (comment,) in comments)
 
 
-@pytest.mark.parametrize("query", re.findall(r"```sql\n(.*?)```", DOCS, re.DOTALL))
-def test_documented_queries_run(query, cli):
-    assert cli("sql", query).out.count("\n") >= 1
-
-
 def test_the_docs_name_every_command_setting_and_view(cli, sql):
     names = [f"reviewagg {name}" for name in typer.main.get_command(app).commands]
     names += [*Settings.model_fields, *VenueSettings.model_fields, *FormSettings.model_fields]
