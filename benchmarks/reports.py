@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from reviewagg.nlp.measures import spread
 from reviewagg.pipeline.decided import ICLR_2024, for_venue
-from reviewagg.pipeline.report import nightly_folder
+from reviewagg.pipeline.report_place import nightly_folder
 from reviewagg.pipeline.run import Run
 from reviewagg.pipeline.stages import run_stage
 from reviewagg.settings import load_settings

@@ -1,21 +1,22 @@
-"""Every week: fit a decision model on the decided venues, and promote it if it is better."""
+"""Weekly and after a backfill: fit a decision model, and promote it if it is better."""
 
-from datetime import UTC, datetime, timedelta
-
-from airflow.sdk import dag, task
+from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
 
 from reviewagg.errors import InputError
+from reviewagg.pipeline.dag_parts import DEFAULTS, PAST_VENUES, START
 from reviewagg.pipeline.tasks import run_command, stored_venues
 
 
 @dag(
-    schedule="0 12 * * 0",
-    start_date=datetime(2026, 1, 1, tzinfo=UTC),
+    schedule=AssetOrTimeSchedule(
+        timetable=CronTriggerTimetable("0 12 * * 0", timezone="UTC"), assets=[PAST_VENUES]
+    ),
+    start_date=START,
     max_active_runs=1,
     # It changes which model is in use, so a person switches it on.
     is_paused_upon_creation=True,
-    default_args={"execution_timeout": timedelta(hours=12)},
+    default_args=DEFAULTS,
     doc_md=__doc__,
 )
 def reviewagg_training() -> None:

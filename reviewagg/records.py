@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 Json = dict[str, Any]
 Phase = Literal["reviewing", "discussion", "final"]
@@ -280,6 +280,22 @@ class View:
     name: str
     comment: str
     columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    """One worker's part of a venue's papers. A paper's bucket follows from its id."""
+
+    BUCKETS: ClassVar = 60
+    number: int
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.count}"
+
+    @property
+    def buckets(self) -> list[int]:
+        return list(range(self.number - 1, self.BUCKETS, self.count))
 
 
 def letters_of(text: str) -> str:

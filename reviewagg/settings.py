@@ -13,12 +13,13 @@ from pydantic import (
     AfterValidator,
     AliasChoices,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from reviewagg.errors import InputError, first_line
 from reviewagg.nlp.devices import DeviceChoice
@@ -54,6 +55,11 @@ def _one_sender(sender: str) -> str:
     if not re.fullmatch(r"[\w.+-]+@[\w.-]+|[\w .'-]*<[\w.+-]+@[\w.-]+>", sender):
         raise ValueError("it must be like chairs@example.org or Chairs <chairs@example.org>")
     return sender
+
+
+def _listed(value: object) -> object:
+    """A variable lists them with commas."""
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 Bounds = Annotated[tuple[float, float], AfterValidator(_ascending)]
@@ -145,6 +151,7 @@ class VenueSettings(BaseModel):
     download_pdfs: bool = False
     submitted: date | None = None
     in_background: bool = True
+    keep_days: int | None = Field(default=None, ge=0)
     form: FormSettings = FormSettings()
     deliver: DeliverySettings = DeliverySettings()
     file: Path | None = None
@@ -196,6 +203,11 @@ class Settings(BaseSettings):
     airflow_port: int | None = Field(None, ge=1, le=65535)
     mail: MailSettings | None = None
     webhook_url: SecretStr | None = None
+    alert_addresses: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)] = ()
+    alert_webhook_url: SecretStr | None = None
+    postgres_port: int | None = Field(None, ge=1, le=65535)
+    papers_per_shard: int = Field(1000, ge=1)
+    backups_kept: int = Field(7, ge=0)
     venues: dict[str, VenueSettings] = {}
 
     @classmethod

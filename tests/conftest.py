@@ -2,6 +2,7 @@ import json
 import os
 import secrets
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def postgres(tmp_path_factory):
     server = EmbeddedPostgres(tmp_path_factory.mktemp("postgres"))
     with connect(Settings.model_construct(home=server.home)):
         pass
-    connection = psycopg2.connect(host=server.sockets, port=5432, user="postgres")
+    connection = psycopg2.connect(host=server.sockets, port=server.port, user="postgres")
     connection.autocommit = True
     yield server, connection.cursor()
     connection.close()
@@ -141,6 +142,23 @@ def run(cli):
     settings = load_settings()
     with connect(settings) as database:
         yield Run(database, settings, "V")
+
+
+@pytest.fixture
+def superuser(postgres):
+    """Runs a statement in the test's database with every right, and past every trigger."""
+
+    def execute(statement):
+        url = os.environ["REVIEWAGG_DATABASE_URL"].replace("+psycopg2", "")
+        with (
+            closing(psycopg2.connect(url)) as connection,
+            connection,
+            connection.cursor() as cursor,
+        ):
+            cursor.execute(f"SET session_replication_role = replica; {statement}")
+            return cursor.description and cursor.fetchall()
+
+    return execute
 
 
 @pytest.fixture

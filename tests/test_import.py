@@ -122,14 +122,14 @@ def test_an_export_deletes_only_when_called_complete(cli, sql, tmp_path):
     ]
 
 
-def test_core_can_be_rebuilt_from_raw(cli, sql, run, sample):
+def test_core_can_be_rebuilt_from_raw(cli, sql, run, sample, superuser):
     cli("sync", sample.venue)
     sample.edit("paper01r1", rating=3)
     sample.delete("paper02r1")
     cli("sync", sample.venue)
     views = ("papers", "review_history", "replies", "assignments", "deadlines")
     before = [sql(f"SELECT v::text FROM {view} v ORDER BY 1") for view in views]
-    run.database.execute(
+    superuser(
         "TRUNCATE core.papers, core.review_versions, core.replies, core.roles, core.deadlines"
     )
     cli("rebuild", sample.venue)

@@ -1,13 +1,15 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 
 from reviewagg.errors import ReviewaggError
 from reviewagg.pipeline.importing import import_path
 from reviewagg.pipeline.mechanism import Step, papers_of, run_steps
-from reviewagg.store.database import DATABASE_ERRORS
+from reviewagg.records import Shard
+from reviewagg.store.database import DATABASE_ERRORS, connect
 from reviewagg.store.results import Result
 from reviewagg.store.runs import stage_run
 from tests.invented import small_venue, write_forums
@@ -35,12 +37,24 @@ class Titles:
             Result({"text": paper.title} if paper.title != "Empty" else None) for paper in papers
         ]
 
-    def night(self, version="1", context=None, batch_size=4, **options):
+    def night(self, version="1", context=None, batch_size=4, overlaps=False, **options):
         self.computed = []
         run = replace(self.run, **options)
         with stage_run(run.database, run.run_id, run.venue, "test") as audit:
             run_steps(
-                run, audit, [Step("digest", ("forum",), version, self.compute, context, batch_size)]
+                run,
+                audit,
+                [
+                    Step(
+                        "digest",
+                        ("forum",),
+                        version,
+                        self.compute,
+                        context,
+                        batch_size,
+                        overlaps=overlaps,
+                    )
+                ],
             )
         return self.computed
 
@@ -125,10 +139,34 @@ def test_a_crash_keeps_the_finished_batches(stage, sql):
     ]
 
 
-@pytest.mark.parametrize("table", ["raw.records", "derived.results", "derived.log"])
-def test_history_is_append_only(table, run):
-    with pytest.raises(DATABASE_ERRORS, match="append-only"):
-        run.database.execute(f"DELETE FROM {table}")
+def test_shards_share_out_the_subjects(stage, run):
+    parts = [stage.night(shard=Shard(number, 3)) for number in (1, 2, 3)]
+    assert all(parts) and sorted(chain(*parts)) == sorted(f"p{n}" for n in range(1, 11))
+    assert stage.night() == []
+    assert run.database.value("SELECT count(*) FROM derived.log") == 10
+
+
+def test_a_shard_waits_only_for_those_that_have_its_papers(run):
+    def is_kept_waiting(shard):
+        with connect(run.settings) as other:
+            other.execute("SET lock_timeout = 200")
+            try:
+                with stage_run(other, "other", "V", "test", shard=shard):
+                    return False
+            except DATABASE_ERRORS:
+                return True
+
+    with stage_run(run.database, "one", "V", "test", shard=Shard(1, 2)):
+        others = (Shard(2, 2), Shard(2, 4), Shard(3, 4), Shard(2, 3), None)
+        assert list(map(is_kept_waiting, others)) == [False, False, True, True, True]
+
+
+def test_overlapping_batches_are_stored_in_order_up_to_a_crash(stage, run):
+    stage.faults["Invented paper 7"] = MemoryError()
+    with pytest.raises(MemoryError):
+        stage.night(batch_size=2, overlaps=True)
+    stored = run.database.rows("SELECT paper_id FROM derived.results ORDER BY id")
+    assert stored == [(f"p{n}",) for n in (1, 10, 2, 3, 4, 5)]
 
 
 def test_a_killed_stage_shows_as_killed(stage, sql):

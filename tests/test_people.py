@@ -81,7 +81,7 @@ def test_lost_access_keeps_what_is_known_and_a_changed_assignment_does_not(cli, 
     assert len(roles(run)) == 5
 
 
-def test_pseudonyms_are_stable_and_keyed(cli, sql, serve, run):
+def test_pseudonyms_are_stable_and_keyed(cli, sql, serve, run, superuser):
     serve(staffed_venue(), accounts=(CHAIR,))
 
     def pseudonym():
@@ -91,7 +91,7 @@ def test_pseudonyms_are_stable_and_keyed(cli, sql, serve, run):
     cli("sync", V)
     first = pseudonym()
     assert pseudonym() == first
-    run.database.execute("UPDATE raw.pseudonym_key SET key = 'another'")
+    superuser("UPDATE raw.pseudonym_key SET key = 'another'")
     assert pseudonym() != first
 
 

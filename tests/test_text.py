@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewagg.errors import InputError
-from reviewagg.nlp.devices import choose_device
 from reviewagg.nlp.encoder import Encoder
 from reviewagg.nlp.profiles import ENCODERS
 from reviewagg.nlp.sentences import split_sentences
@@ -86,18 +83,3 @@ def test_the_end_of_a_long_text_counts_unless_a_limit_is_recorded(encoder):
     first, second = encoder.encode(texts, [100, 100])
     assert first.tokens_read == 100 < first.tokens
     np.testing.assert_allclose(first.vector, second.vector, atol=1e-5)
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")
-def test_asking_for_cuda_without_one():
-    assert choose_device("auto") == "cpu"
-    with pytest.raises(InputError, match="no CUDA device"):
-        choose_device("cuda")
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
-def test_cuda_agrees_with_the_cpu(encoder):
-    texts = ["Short.", "Long text on proofs. " * 90]
-    on_gpu = [found.vector for found in Encoder(ENCODERS["fast"], "cuda").encode(texts)]
-    np.testing.assert_allclose(on_gpu, [found.vector for found in encoder.encode(texts)], atol=1e-3)

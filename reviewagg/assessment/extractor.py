@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-import torch
-
 from reviewagg.assessment.mentions import (
     ENTITY_TYPES,
     RELATION_TYPES,
@@ -15,7 +13,6 @@ from reviewagg.assessment.mentions import (
 )
 from reviewagg.assessment.span_network import MOST_WORDS, Read, SpanNetwork
 from reviewagg.nlp.devices import DeviceChoice
-from reviewagg.nlp.encoder import TOKENS_PER_BATCH
 from reviewagg.nlp.packing import pack, unpack
 from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
 
@@ -33,14 +30,17 @@ class Extractor:
         """Reads a sentence's first hundred words."""
         self.network.eval()
         found = [Annotated(list(words)) for words in sentences]
-        waiting = sorted((one for one in found if one.words), key=lambda one: -len(one.words))
-        while waiting:
-            size = max(1, TOKENS_PER_BATCH[self.network.device] // len(waiting[0].words))
-            self._fill(waiting[:size])
-            del waiting[:size]
+        worded = [index for index, words in enumerate(sentences) if words]
+
+        def run(rows: list[int]) -> None:
+            batch = {worded[row]: Annotated(list(sentences[worded[row]])) for row in rows}
+            self._fill(list(batch.values()))
+            for index, annotated in batch.items():
+                found[index] = annotated
+
+        self.network.batches.run([len(sentences[index]) for index in worded], run)
         return found
 
-    @torch.inference_mode()
     def _fill(self, batch: Sequence[Annotated]) -> None:
         read = self.network.read([one.words[:MOST_WORDS] for one in batch])
         for row, span, kind in likely_spans(read, batch, self.least_entity):
@@ -53,7 +53,8 @@ class Extractor:
         ]
         if not pairs:
             return
-        chances, kinds = self.network.relation_scores(read, pairs).softmax(dim=1)[:, 1:].max(dim=1)
+        scores = self.network.relation_scores(read, pairs).float().cpu()
+        chances, kinds = scores.softmax(dim=1)[:, 1:].max(dim=1)
         for index in chances.argsort(descending=True, stable=True).tolist():
             if chances[index] < self.least_relation:
                 break
@@ -84,7 +85,7 @@ def likely_spans(
     read: Read, batch: Sequence[Annotated], least: float
 ) -> Iterator[tuple[int, Span, str]]:
     """Each with its sentence's row and its type, the likeliest first."""
-    chances, kinds = read.entity_scores.detach().softmax(dim=3)[..., 1:].max(dim=3)
+    chances, kinds = read.entity_scores.detach().float().cpu().softmax(dim=3)[..., 1:].max(dim=3)
     is_likely = chances >= least
     found = zip(chances[is_likely].tolist(), is_likely.nonzero().tolist(), strict=True)
     for _, (row, first, width) in sorted(found, reverse=True):

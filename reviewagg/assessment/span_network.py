@@ -14,8 +14,9 @@ from torch.nn.utils import rnn
 
 from reviewagg.assessment.mentions import ENTITY_TYPES, RELATION_TYPES, Span
 from reviewagg.nlp.adapters import Tunable, with_adapter
+from reviewagg.nlp.batches import Batches
 from reviewagg.nlp.devices import DeviceChoice, choose_device
-from reviewagg.nlp.encoder import load_bert
+from reviewagg.nlp.pretrained import load_bert
 
 MOST_WORDS, MOST_SPAN_WORDS = 100, 10
 _PIECES_PER_WORD = 5
@@ -60,6 +61,7 @@ class SpanNetwork(Tunable):
         # Few spans are entities, and it would take an epoch to learn that.
         self.entities.bias.data[0] = 5.0
         self.to(self.device)
+        self.batches = Batches(self.device, exact_on_cpu=True)
 
     def read(self, sentences: Sequence[Sequence[str]]) -> Read:
         """Each sentence has from one to `MOST_WORDS` words."""

@@ -6,16 +6,15 @@ from dataclasses import asdict, replace
 from reviewagg.assessment.summary import DECODING, source_of, source_sentences
 from reviewagg.nlp.devices import DeviceChoice
 from reviewagg.nlp.generation import Generator
-from reviewagg.nlp.packing import pack, unpack
+from reviewagg.nlp.packing import Arrays, pack, unpack
 from reviewagg.nlp.recipes import Recipe
-from reviewagg.nlp.seq2seq import Seq2Seq
 from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
 from reviewagg.records import Manuscript
 
 
-def to_bytes(network: Seq2Seq) -> bytes:
-    base = weights_fingerprint(network.recipe.base, "generator")
-    return pack({"recipe": asdict(network.recipe), "base": base}, network.learnt())
+def to_bytes(recipe: Recipe, learnt: Arrays) -> bytes:
+    base = weights_fingerprint(recipe.base, "generator")
+    return pack({"recipe": asdict(recipe), "base": base}, learnt)
 
 
 def recipe_of(weights: bytes) -> Recipe:
@@ -24,12 +23,10 @@ def recipe_of(weights: bytes) -> Recipe:
 
 def from_bytes(
     weights: bytes, device: DeviceChoice = "auto", copies: Iterable[str] = ()
-) -> Seq2Seq:
+) -> Generator:
     (settings, learnt), recipe = unpack(weights), recipe_of(weights)
     base = base_at_hand(recipe.base, settings["base"], copies, "train summary", "generator")
-    network = Seq2Seq(replace(recipe, base=base), device)
-    network.restore(learnt)
-    return network
+    return Generator(replace(recipe, base=base), learnt, device)
 
 
 def summarise(generator: Generator, papers: Sequence[Manuscript]) -> list[str]:

@@ -23,7 +23,11 @@ _MOST_REJECTED_SHOWN = 10
 
 @contextmanager
 def open_run(
-    venue: str = "", run_id: str | None = None, *, retry_failed: bool = False
+    venue: str = "",
+    run_id: str | None = None,
+    *,
+    retry_failed: bool = False,
+    as_admin: bool = False,
 ) -> Iterator["Run"]:
     from reviewagg.pipeline.run import Run, new_run_id
     from reviewagg.settings import load_settings, with_remembered
@@ -31,7 +35,7 @@ def open_run(
     from reviewagg.store.database import connect
 
     settings = load_settings()
-    with connect(settings) as database, progress_bars() as progress:
+    with connect(settings, as_admin=as_admin) as database, progress_bars() as progress:
         settings = with_remembered(settings, venues.settings_files(database))
         yield Run(database, settings, venue, run_id or new_run_id(), progress, retry_failed)
 

@@ -83,7 +83,7 @@ def _run_dag(run: "Run", environment: Mapping[str, str], *, fetch: bool = True) 
     earlier, ended = views.last_runs(run.database, run.venue), []
     process = airflow.run_once(
         "reviewagg_nightly",
-        {"venues": [run.venue], "fetch": fetch},
+        {"venues": [run.venue], "fetch": fetch, "shards": False},
         {**environment, "REVIEWAGG_TASK_RETRIES": "0"},
     )
     is_over = False
@@ -105,7 +105,7 @@ def _run_dag(run: "Run", environment: Mapping[str, str], *, fetch: bool = True) 
 
 
 def _show(run: "Run") -> None:
-    from reviewagg.pipeline.report import nightly_folder
+    from reviewagg.pipeline.report_place import nightly_folder
     from reviewagg.store import report_rows
 
     print()

@@ -1,7 +1,7 @@
 """`doctor`: checks the set-up, and shows how a venue's form is read."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -12,55 +12,46 @@ from reviewagg.records import Json, Scale
 if TYPE_CHECKING:
     from reviewagg.pipeline.run import Run
 
+T = TypeVar("T")
+
 
 def doctor(
     venue: Annotated[str | None, typer.Argument(help="Show this venue's mapping instead.")] = None,
 ) -> None:
     """Check the set-up, or show how a venue's reviews will be read."""
-    with open_run(venue or "") as run:
-        if venue:
+    if venue:
+        with open_run(venue) as run:
             _check_venue(run)
-        else:
-            _check_setup(run)
-
-
-def _check_setup(run: "Run") -> None:
-    from reviewagg.metareview.evidence import CHECKER
-    from reviewagg.nlp.devices import choose_device
-    from reviewagg.nlp.weights import weights_fingerprint
-    from reviewagg.pipeline import models
-    from reviewagg.settings import Credentials, settings_file
-
-    checker = run.settings.checker or CHECKER
-    checks: dict[str, Callable[[], object]] = {
-        "Settings": lambda: settings_file() or "the defaults; there is no reviewagg.toml",
-        "Database": lambda: "connected, schema up to date",
-        "Venues": lambda: _unmatched_settings(run),
-        "Device": lambda: choose_device(run.settings.device),
-        "Encoder": lambda: f"{run.encoder.model} ({run.encoder.version})",
-        "Checker": lambda: f"{checker} ({weights_fingerprint(checker, 'checker')})",
-        "Models": lambda: ", ".join(
-            {models.in_use(run.database, t).version: t for t in models.TASKS}
-        ),
-        "OpenReview": lambda: "a login is set" if Credentials().username else "no login is set",
-    }
-    faults = []
-    for name, check in checks.items():
-        try:
-            print(f"{name + ':':12}{check()}")
-        except ReviewaggError as error:
-            print(f"{name + ':':12}FAILED. {error}")
-            faults.append(error)
-    if faults:
+    elif not all(list(_check_setup())):
         raise typer.Exit(1)
 
 
-def _unmatched_settings(run: "Run") -> str:
-    from reviewagg.store import venues
+def _check_setup() -> Iterator[bool]:
+    from reviewagg.pipeline.setup_checks import OF_THE_DATABASE, OF_THE_MACHINE
+    from reviewagg.settings import load_settings, settings_file
 
-    stored = {venue.venue for venue in venues.all_venues(run.database)}
-    unmatched = ", ".join(sorted(set(run.settings.venues) - stored))
-    return f"{len(stored)} stored" + (unmatched and f"; the settings also name {unmatched}")
+    settings = load_settings()
+    _say("Settings", settings_file() or "the defaults; there is no reviewagg.toml")
+    try:
+        with open_run() as run:
+            yield from (_passes(name, check, run) for name, check in OF_THE_DATABASE.items())
+    except ReviewaggError as error:
+        _say("Database", f"FAILED. {error}")
+        yield False
+    yield from (_passes(name, check, settings) for name, check in OF_THE_MACHINE.items())
+
+
+def _passes(name: str, check: Callable[[T], str], subject: T) -> bool:
+    try:
+        _say(name, check(subject))
+    except ReviewaggError as error:
+        _say(name, f"FAILED. {error}")
+        return False
+    return True
+
+
+def _say(name: str, value: object) -> None:
+    print(f"{name + ':':12}{printable(str(value))}")
 
 
 def _check_venue(run: "Run") -> None:
@@ -105,7 +96,7 @@ def print_mapping(run: "Run") -> None:
     }
     for name, value in lines.items():
         if value:
-            print(f"{name + ':':12}{printable(str(value))}")
+            _say(name, value)
 
 
 def _score_field(field: Json | None) -> str:

@@ -9,12 +9,14 @@ import typer
 
 from reviewagg import __version__
 from reviewagg.cli import (
+    admin,
     assessing,
     classify,
     demo,
     doctor,
     ingest,
     models,
+    monitoring,
     query,
     reports,
     services,
@@ -36,6 +38,7 @@ app.command()(ingest.sync)
 app.command("import")(ingest.import_files)
 app.command()(ingest.rebuild)
 app.command()(stages.run)
+app.command()(stages.shards)
 app.command()(reports.report)
 app.command(context_settings={"ignore_unknown_options": True})(reports.dismiss)
 app.command()(reports.deliver)
@@ -46,9 +49,15 @@ app.command()(query.dictionary)
 app.command()(classify.classify)
 app.command()(services.up)
 app.command()(services.down)
-app.command()(services.status)
+app.command()(monitoring.status)
+app.command()(monitoring.alert)
 app.command()(services.replay)
 app.command()(doctor.doctor)
+app.command()(admin.migrate)
+app.command()(admin.login)
+app.command()(admin.backup)
+app.command()(admin.restore)
+app.add_typer(admin.erase_app, name="erase")
 app.add_typer(venues.app, name="venues")
 models.train_app.add_typer(assessing.train_app)
 studies.app.add_typer(assessing.evaluate_app)

@@ -15,7 +15,8 @@ def report(
     ] = None,
 ) -> None:
     """Write index.html and the other reports, from the results so far."""
-    from reviewagg.pipeline.report import is_zip, nightly_folder, write_report
+    from reviewagg.pipeline.report import is_zip, write_report
+    from reviewagg.pipeline.report_place import nightly_folder
     from reviewagg.pipeline.stages import audited_stage
 
     with open_run(venue) as run, audited_stage(run, "report") as audit:

@@ -1,4 +1,4 @@
-"""`up`, `down`, `status` and `replay`."""
+"""`up`, `down` and `replay`."""
 
 import signal
 import sys
@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reviewagg.cli.common import open_run, print_table
+from reviewagg.cli.common import open_run
 from reviewagg.cli.ingest import check_exists
 
 
@@ -31,23 +31,6 @@ def down() -> None:
     settings = load_settings()
     print("Airflow:", "stopped" if LocalAirflow(settings).stop() else "was not running")
     print("Postgres:", "stopped" if EmbeddedPostgres(settings.home).stop() else "was not running")
-
-
-def status() -> None:
-    """Show the services, and the last run of each venue's stages. Starts nothing."""
-    from reviewagg.pipeline.local_airflow import LocalAirflow
-    from reviewagg.settings import load_settings
-    from reviewagg.store import views
-    from reviewagg.store.embedded import EmbeddedPostgres
-
-    settings = load_settings()
-    print(f"Home:     {settings.home}\nAirflow:  {LocalAirflow(settings).address or 'stopped'}")
-    if not settings.database_url and not EmbeddedPostgres(settings.home).is_running():
-        print("Postgres: embedded, stopped")
-        return
-    with open_run() as run:
-        print("Postgres:", "external" if settings.database_url else "embedded, running", "\n")
-        print_table(views.last_runs(run.database) or [{"There are no runs yet.": None}])
 
 
 def replay(

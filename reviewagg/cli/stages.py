@@ -1,11 +1,20 @@
-"""`run`."""
+"""`run` and `shards`."""
 
-from typing import Annotated
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reviewagg.cli.common import RunId, Venue, exit_for_quarantine, open_run
 from reviewagg.cli.ingest import print_loaded
+from reviewagg.errors import InputError, ReviewaggError
+from reviewagg.records import Shard
+
+if TYPE_CHECKING:
+    from reviewagg.pipeline.run import Run
 
 
 def run(
@@ -20,28 +29,69 @@ def run(
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Try quarantined subjects again.")
     ] = False,
+    shard: Annotated[
+        str | None, typer.Option(help="As 2/4: only the model stages, on that part of the papers.")
+    ] = None,
     run_id: RunId = None,
 ) -> None:
     """Run the stages on what is stored, without Airflow."""
-    from reviewagg.pipeline.plan import plan
-    from reviewagg.pipeline.report import nightly_folder
-    from reviewagg.pipeline.stages import run_stage
+    from reviewagg.pipeline.plan import MODEL_STAGES, plan
+    from reviewagg.pipeline.report_place import nightly_folder
 
     named = None if stages is None else stages.replace(",", " ").split()
-    failed = 0
+    part = None if shard is None else _shard(shard)
+    quarantined = 0
     with open_run(venue, run_id, retry_failed=retry_failed) as run:
         planned = plan(run.venue_settings, named)
         planned = [name for name in planned if name in named] if only and named else planned
+        planned = [name for name in planned if name in MODEL_STAGES] if part else planned
         if sync:
             from reviewagg.pipeline.sync import sync as fetch
 
             loaded = fetch(run)
             print_loaded(run, loaded)
-            failed += len(loaded.rejected)
-        for name in planned:
-            audit = run_stage(run, name)
-            print(f"{name}: {audit.items_done:,} done, {audit.items_failed:,} quarantined")
-            failed += audit.items_failed
+            quarantined += len(loaded.rejected)
+        quarantined += _run_stages(replace(run, shard=part), planned)
         if "report" in planned:
             print(f"Report: {nightly_folder(run.settings.home, venue) / 'index.html'}")
-    exit_for_quarantine(failed)
+    exit_for_quarantine(quarantined)
+
+
+def shards(venue: Venue) -> None:
+    """Print how many shards the work that waits for a venue is worth."""
+    from reviewagg.pipeline.shards import count_shards
+
+    with open_run(venue) as run:
+        print(count_shards(run))
+
+
+def _run_stages(run: "Run", planned: Sequence[str]) -> int:
+    """Returns how much was quarantined. A failed stage stops only those that need it."""
+    from reviewagg.pipeline.plan import NEEDS
+    from reviewagg.pipeline.stages import run_stage
+
+    quarantined, failed = 0, dict[str, ReviewaggError]()
+    for name in planned:
+        if failed.keys() & NEEDS[name]:
+            continue
+        try:
+            audit = run_stage(run, name)
+        except InputError:
+            raise
+        except ReviewaggError as error:
+            if name != planned[-1]:
+                print(f"{name} failed, and the stages that do not need it go on.", file=sys.stderr)
+            failed[name] = error
+        else:
+            print(f"{name}: {audit.items_done:,} done, {audit.items_failed:,} quarantined")
+            quarantined += audit.items_failed
+    if failed:
+        raise ReviewaggError(" ".join(dict.fromkeys(map(str, failed.values()))))
+    return quarantined
+
+
+def _shard(text: str) -> Shard:
+    match = re.fullmatch(r"([0-9]{1,3})/([0-9]{1,3})", text)
+    if not (match and 1 <= int(match[1]) <= int(match[2]) <= Shard.BUCKETS):
+        raise InputError(f"{text!r} is no shard; write it as 2/4, of {Shard.BUCKETS} at most.")
+    return Shard(int(match[1]), int(match[2]))

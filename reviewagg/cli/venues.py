@@ -1,7 +1,7 @@
 """`venues`."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -42,13 +42,20 @@ def list_venues(as_json: AsJson = False) -> None:
 
 
 @app.command()
-def add(venue: Venue) -> None:
+def add(
+    venue: Venue,
+    closed: Annotated[
+        bool, typer.Option("--closed", help="A past venue, which no night is to fetch.")
+    ] = False,
+) -> None:
     """Have the nightly run fetch a venue from OpenReview."""
     from reviewagg.store import venues
 
-    with open_run() as run:
+    state: State = "closed" if closed else "active"
+    with open_run() as run, run.database.transaction():
         venues.register(run.database, venue, "openreview")
-    resume(venue)
+        venues.set_state(run.database, venue, state)
+    print(f"{venue} is {state}.")
 
 
 @app.command()

@@ -27,6 +27,7 @@ _NUMBER = (
     r"(?:(?:[A-Z]\.?)?\d{1,4}(?:\.\d{1,2})*[a-hA-H]?(?![\w%])"
     r"|(?<=[ .(])(?:[IVX]{2,4}|(?!I [a-z])[A-Z])(?![\w'’-]))"
 )
+_ANY_NUMBER = re.compile(_NUMBER)
 _NUMBERS = rf"[(\[]?{_NUMBER}[)\]]?(?:\s?(?:,? and|[,&/–-]|to)\s?[(\[]?{_NUMBER}[)\]]?)*"
 _POINTERS = {
     kind: re.compile(rf"(?<![\w'’\\$])(?P<word>(?i:{words}))(?P<plural>s)?[.#~ -]{{0,3}}{_NUMBERS}")
@@ -68,6 +69,7 @@ class Anchor:
     in_other_work: bool = False
 
 
+@lru_cache(maxsize=20_000)  # Labelling a sentence and grouping it both ask.
 def find_anchors(comment: str) -> list[Anchor]:
     comment = _ODD_SPACE.sub(" ", comment)
     named = (
@@ -84,7 +86,7 @@ def find_anchors(comment: str) -> list[Anchor]:
     return list(dict.fromkeys([*_numbered(comment), *named, *ordered, *quoted]))
 
 
-@lru_cache(maxsize=10_000)  # Both the network and the linear scores ask.
+@lru_cache(maxsize=20_000)  # Both the network and the linear scores ask.
 def anchor_cues(comment: str) -> list[bool]:
     """Which kinds of anchor it has; then a pointer of any kind, and a quotation of some length."""
     anchors = find_anchors(comment)
@@ -96,9 +98,11 @@ def anchor_cues(comment: str) -> list[bool]:
 
 
 def _numbered(comment: str) -> Iterator[Anchor]:
+    if not _ANY_NUMBER.search(comment):
+        return
     for kind, pointer in _POINTERS.items():
         for match in pointer.finditer(comment):
-            numbers = list(re.compile(_NUMBER).finditer(comment, match.end("word"), match.end()))
+            numbers = list(_ANY_NUMBER.finditer(comment, match.end("word"), match.end()))
             if not numbers or _is_mathematics(match["word"], numbers[0][0], match):
                 continue
             # In "Table 2, 15 of the rows", only a plural would make 15 a table too.

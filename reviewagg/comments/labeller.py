@@ -1,29 +1,35 @@
 """From comments to labels, through a tuned network and a linear model."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewagg.comments.anchors import anchor_cues
 from reviewagg.comments.cleaning import clean
 from reviewagg.comments.labels import ASPECTS, BOOLEAN_LABELS, Labels, Status
 from reviewagg.comments.language import why_unreadable
-from reviewagg.comments.network import MOST_TOKENS, Network
-from reviewagg.comments.recipe import Architecture
+from reviewagg.comments.recipe import CUE_SIZE, MOST_TOKENS, Architecture
 from reviewagg.comments.wording import Wording
+from reviewagg.nlp.bert import Bert, open_bert
 from reviewagg.nlp.devices import DeviceChoice
-from reviewagg.nlp.packing import pack, unpack
+from reviewagg.nlp.packing import Arrays, pack, unpack
 from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
 
+Numbers = NDArray[np.float32]
 _MOST_CHARACTERS = 20 * MOST_TOKENS
 
 
 @dataclass(frozen=True)
 class Labeller:
-    network: Network
+    architecture: Architecture
+    bert: Bert
+    learnt: Arrays
+    """The weights of a `Network`: its adapter, which `bert` has folded in, and its heads."""
     wording: Wording
-    offsets: NDArray[np.float32]
+    offsets: Numbers
 
     def label(self, comments: Sequence[str]) -> list[Labels]:
         faults = {comment: why_unreadable(comment[:_MOST_CHARACTERS]) for comment in comments}
@@ -33,23 +39,51 @@ class Labeller:
                 found[comment] = _decide(scores, "truncated" if is_cut else "labelled")
         return [found[comment] for comment in comments]
 
-    def scores(self, comments: Sequence[str]) -> tuple[NDArray[np.float32], list[bool]]:
+    def scores(self, comments: Sequence[str]) -> tuple[Numbers, list[bool]]:
         """Above zero is yes. Also tells which comments were too long to be read whole."""
-        texts = [clean(one[:_MOST_CHARACTERS], self.network.architecture) for one in comments]
-        inputs = self.network.read(texts)
+        texts = self._cleaned(comments)
+        with ThreadPoolExecutor(1) as beside:
+            by_wording = beside.submit(self.wording.scores, texts)
+            features, lengths = self._read(texts)
+        weight, bias = (self.learnt[f"heads.{part}"].astype(float) for part in ("weight", "bias"))
+        scores = features @ weight.T + bias + by_wording.result() / 2 + self.offsets
         are_cut = [
-            len(read.token_ids) == MOST_TOKENS or len(comment) > _MOST_CHARACTERS
-            for comment, read in zip(comments, inputs, strict=True)
+            length == MOST_TOKENS or len(comment) > _MOST_CHARACTERS
+            for comment, length in zip(comments, lengths, strict=True)
         ]
-        scores = self.network.scores(inputs) + self.wording.scores(texts) / 2 + self.offsets
         return scores.astype(np.float32), are_cut
 
+    def features(self, comments: Sequence[str]) -> Numbers:
+        """What the heads see."""
+        return self._read(self._cleaned(comments))[0]
+
+    def _cleaned(self, comments: Sequence[str]) -> list[str]:
+        return [clean(one[:_MOST_CHARACTERS], self.architecture) for one in comments]
+
+    def _read(self, texts: list[str]) -> tuple[Numbers, list[int]]:
+        ids = [encoding.ids for encoding in self.bert.tokenizer.encode_batch_fast(texts)]
+        pooled = self.bert.means(ids)
+        cues = np.array(list(map(anchor_cues, texts)), np.float32) * CUE_SIZE
+        return np.hstack([pooled, cues]), list(map(len, ids))
+
+    @classmethod
+    def of(
+        cls,
+        architecture: Architecture,
+        learnt: Arrays,
+        wording: Wording,
+        offsets: Numbers,
+        device: DeviceChoice = "auto",
+    ) -> "Labeller":
+        adapter = {k.removeprefix("bert."): v for k, v in learnt.items() if k.startswith("bert.")}
+        bert = open_bert(architecture.encoder, device, adapter=adapter)
+        bert.tokenizer.enable_truncation(MOST_TOKENS)
+        return cls(architecture, bert, learnt, wording, offsets)
+
     def to_bytes(self) -> bytes:
-        architecture = self.network.architecture
-        base = weights_fingerprint(architecture.encoder)
-        settings = {"architecture": asdict(architecture), "base": base}
-        arrays = {"offsets": self.offsets, **self.wording.to_arrays(), **self.network.learnt()}
-        return pack(settings, arrays)
+        base = weights_fingerprint(self.architecture.encoder)
+        settings = {"architecture": asdict(self.architecture), "base": base}
+        return pack(settings, {"offsets": self.offsets, **self.wording.to_arrays(), **self.learnt})
 
     @classmethod
     def from_bytes(
@@ -59,12 +93,12 @@ class Labeller:
         settings, arrays = unpack(weights)
         architecture = Architecture(**settings["architecture"])
         encoder = base_at_hand(architecture.encoder, settings["base"], copies, "train comments")
-        network = Network(replace(architecture, encoder=encoder), device)
-        network.restore(arrays)
-        return cls(network, Wording.from_arrays(arrays), arrays["offsets"])
+        learnt = {k: v for k, v in arrays.items() if k.startswith(("bert.", "heads."))}
+        wording, offsets = Wording.from_arrays(arrays), arrays["offsets"]
+        return cls.of(replace(architecture, encoder=encoder), learnt, wording, offsets, device)
 
 
-def _decide(scores: NDArray[np.float32], status: Status) -> Labels:
+def _decide(scores: Numbers, status: Status) -> Labels:
     found = {name: bool(score > 0) for name, score in zip(BOOLEAN_LABELS, scores, strict=False)}
     # By definition a problem or a suggestion is criticism, and the labels must agree.
     found["suggestion"] &= found["criticism"]

@@ -1,4 +1,4 @@
-"""One BERT with a low-rank adapter, and a linear head for each label."""
+"""What training tunes: one BERT with a low-rank adapter, and a linear head for each label."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,14 +9,11 @@ from numpy.typing import NDArray
 
 from reviewagg.comments.anchors import anchor_cues
 from reviewagg.comments.labels import ASPECTS, BOOLEAN_LABELS
-from reviewagg.comments.recipe import Architecture
+from reviewagg.comments.recipe import CUE_SIZE, MOST_TOKENS, Architecture
 from reviewagg.nlp.adapters import Tunable, with_adapter
+from reviewagg.nlp.batches import Batches
 from reviewagg.nlp.devices import DeviceChoice, choose_device
-from reviewagg.nlp.encoder import TOKENS_PER_BATCH, load_bert
-
-MOST_TOKENS = 256
-# Large, so that one cue can come to weigh as much as the many entries of the pooled vector.
-_CUE_SIZE = 8.0
+from reviewagg.nlp.pretrained import load_bert
 
 
 @dataclass(frozen=True)
@@ -47,10 +44,6 @@ class Network(Tunable):
         return list(map(Input, token_ids, map(anchor_cues, comments)))
 
     def forward(self, batch: Sequence[Input]) -> torch.Tensor:
-        scores: torch.Tensor = self.heads(self._features(batch))
-        return scores
-
-    def _features(self, batch: Sequence[Input]) -> torch.Tensor:
         padded = self._tokenizer.pad({"input_ids": [i.token_ids for i in batch]})
         ids, mask = (
             torch.tensor(padded[name], device=self.device)
@@ -58,23 +51,16 @@ class Network(Tunable):
         )
         tokens = self.bert(input_ids=ids, attention_mask=mask).last_hidden_state
         pooled = (tokens * mask.unsqueeze(-1)).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-        cues = torch.tensor([i.cues for i in batch], device=self.device) * _CUE_SIZE
-        return torch.cat([pooled, cues], dim=1)
-
-    @torch.inference_mode()
-    def features(self, inputs: Sequence[Input]) -> NDArray[np.float32]:
-        """What the heads see."""
-        self.eval()
-        found = np.empty((len(inputs), self.heads.in_features), np.float32)
-        waiting = sorted(range(len(inputs)), key=lambda row: -len(inputs[row].token_ids))
-        while waiting:
-            size = max(1, TOKENS_PER_BATCH[self.device] // len(inputs[waiting[0]].token_ids))
-            rows, waiting = waiting[:size], waiting[size:]
-            found[rows] = self._features([inputs[row] for row in rows]).cpu().numpy()
-        return found
-
-    @torch.inference_mode()
-    def scores(self, inputs: Sequence[Input]) -> NDArray[np.float32]:
-        features = torch.from_numpy(self.features(inputs)).to(self.device)
-        scores: NDArray[np.float32] = self.heads(features).cpu().numpy()
+        cues = torch.tensor([i.cues for i in batch], device=self.device) * CUE_SIZE
+        scores: torch.Tensor = self.heads(torch.cat([pooled, cues], dim=1))
         return scores
+
+    def scores(self, inputs: Sequence[Input]) -> NDArray[np.float32]:
+        self.eval()
+        found = np.empty((len(inputs), self.heads.out_features), np.float32)
+
+        def run(rows: list[int]) -> None:
+            found[rows] = self([inputs[row] for row in rows]).float().cpu().numpy()
+
+        Batches(self.device, exact_on_cpu=True).run([len(one.token_ids) for one in inputs], run)
+        return found

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from reviewagg.comments.labels import ALL_LABELS
 
+MOST_TOKENS = 256
+# Large, so that one cue can come to weigh as much as the many entries of the pooled vector.
+CUE_SIZE = 8.0
 ENCODERS = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert": "distilbert/distilbert-base-uncased",

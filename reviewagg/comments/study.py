@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 
 from reviewagg.comments.cleaning import cleaned
 from reviewagg.comments.corpora import Example, in_split
+from reviewagg.comments.labeller import Labeller
 from reviewagg.comments.labels import BOOLEAN_LABELS
-from reviewagg.comments.network import Network
 from reviewagg.comments.recipe import Architecture, Schedule
 from reviewagg.comments.scoring import score_label
 from reviewagg.comments.tuning import tune
@@ -106,14 +106,13 @@ def _all_words(text: str) -> list[str]:
     return re.findall(r"[a-z]+|\?", text.lower())
 
 
-def try_head(network: Network, examples: Sequence[Example], label: str) -> Json:
+def try_head(labeller: Labeller, examples: Sequence[Example], label: str) -> Json:
     """How good one more head on the tuned encoder would be, beside the commonest answer."""
     known = [example for example in examples if label in example.labels]
     training, test = in_split(known, "train"), in_split(known, "test")
     truth = [example.labels[label] for example in training]
     learnt, unseen = (
-        network.features(network.read([example.text for example in some]))
-        for some in (training, test)
+        labeller.features([example.text for example in some]) for some in (training, test)
     )
     head = LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000).fit(learnt, truth)
     commonest = score_label(test, label, [max(set(truth), key=truth.count)] * len(test))

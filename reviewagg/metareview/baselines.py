@@ -15,7 +15,6 @@ from reviewagg.nlp.generation import Generator
 from reviewagg.nlp.pretrained import load_pretrained
 from reviewagg.nlp.recipes import Decoding, Recipe
 from reviewagg.nlp.sentences import split_sentences
-from reviewagg.nlp.seq2seq import Seq2Seq
 from reviewagg.nlp.weights import model_folder
 
 # The limits of the published study.
@@ -51,7 +50,7 @@ def untuned(name: str, device: DeviceChoice = "auto") -> Callable[[Sequence[str]
     config = transformers.AutoConfig.from_pretrained(model_folder(name, "--baseline"))
     if not config.is_encoder_decoder:
         return _Extractor(name, device).summarise
-    generator = Generator(Seq2Seq(Recipe(name, 0, SOURCE_TOKENS, _TARGET_TOKENS), device))
+    generator = Generator(Recipe(name, 0, SOURCE_TOKENS, _TARGET_TOKENS), {}, device)
     prefix = "summarize: " if config.model_type == "t5" else ""
     decoding = Decoding(_TARGET_TOKENS, fewest_tokens=0 if config.model_type == "pegasus" else 56)
     return lambda texts: generator.write([prefix + text for text in texts], decoding)

@@ -13,7 +13,7 @@ from reviewagg.metareview.points import Kind
 from reviewagg.metareview.remarks import Remark
 from reviewagg.records import Json
 
-VERSION = "check-1"
+VERSION = "check-2"
 CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
 Entails = Callable[[Sequence[tuple[str, str]]], NDArray[np.float32]]
 
@@ -29,7 +29,7 @@ class Claim:
     unchecked: str
     """What the writer wrote. It is kept for evaluation, and never shown."""
     entailment: float | None = None
-    """The checker's probability, for the least sure of the evidence. A quotation has none."""
+    """The checker's probability, for the least sure of the evidence; 1 for its very words."""
 
     @classmethod
     def from_json(cls, value: Json) -> "Claim":
@@ -47,7 +47,10 @@ def check(briefs: Sequence[Brief], sentences: Sequence[str], entails: Entails) -
         for sentence, remarks in zip(sentences, asked, strict=True)
         for remark in remarks
     ]
-    scores = iter(entails(pairs).tolist())
+    # Most sentences need no editing, and a text entails itself.
+    edited = [(premise, sentence) for premise, sentence in pairs if premise != sentence]
+    judged = dict(zip(edited, entails(edited).tolist() if edited else (), strict=True))
+    scores = (judged.get(pair, 1.0) for pair in pairs)
     claims = []
     for brief, sentence, remarks in zip(briefs, sentences, asked, strict=True):
         scored = [(remark, next(scores)) for remark in remarks]

@@ -94,17 +94,25 @@ def encoder_spec(copies: Iterable[str] = ()) -> EncoderSpec:
 
 
 def find_points(
-    paper: Paper, remarks: Sequence[Remark], salience: Salience, encode: Encode
-) -> list[Point]:
+    papers: Sequence[tuple[Paper, Sequence[Remark]]], salience: Salience, encode: Encode
+) -> list[list[Point]]:
     """The weightiest first: by how many reviewers make a point, and then by its salience."""
-    candidates = _candidates(paper, remarks, salience.scores(paper, remarks))
+    found = [_candidates(p, remarks, salience.scores(p, remarks)) for p, remarks in papers]
+    texts = [
+        [paper.title, *(phrasing.impersonal(c.remark.text) for c in some if c.kind != "summary")]
+        for (paper, _), some in zip(papers, found, strict=True)
+    ]
+    vectors = encode([text for some in texts for text in some])
+    return list(map(_merged, found, np.split(vectors, np.cumsum(list(map(len, texts)), dtype=int))))
+
+
+def _merged(candidates: Sequence[_Candidate], vectors: NDArray[np.float32]) -> list[Point]:
+    """`vectors` are the title's, then those of the candidates that judge the paper."""
     points = [
         Point("summary", None, [c.remark], c.salience) for c in candidates if c.kind == "summary"
     ]
     judging = [c for c in candidates if c.kind != "summary"]
-    if judging:
-        similarity = _similarity([c.remark.text for c in judging], paper.title, encode)
-        points += map(_point, _groups(judging, similarity))
+    points += map(_point, _groups(judging, _similarity(vectors)))
     return sorted(points, key=lambda point: (-len(point.remarks), -point.salience))
 
 
@@ -171,9 +179,8 @@ def _kind(remark: Remark, place: int, subject: set[str]) -> Kind | None:
     return "summary" if is_early and not (is_judgement or text.endswith("?")) else None
 
 
-def _similarity(texts: Sequence[str], title: str, encode: Encode) -> NDArray[np.float32]:
+def _similarity(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Without the paper's subject, which would make any two of its remarks look alike."""
-    vectors = encode([title, *map(phrasing.impersonal, texts)])
     subject = vectors[0] / np.linalg.norm(vectors[0])
     rest = vectors[1:] - np.outer(vectors[1:] @ subject, subject)
     rest /= np.maximum(np.linalg.norm(rest, axis=1, keepdims=True), 1e-6)

@@ -7,6 +7,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -94,17 +95,24 @@ class TermModel:
                 users[term].add(remark.review_id)
         terms, reviews = sorted(uses), len(places)
         title, abstract = terms_of(paper.title), terms_of(paper.abstract)
+        ends = [(term, term[:1], term[-1:]) for term in terms]
         local = [
             (
-                *(len(users[term]) / reviews, len(users[term]) > 1, openings[term] / reviews),
+                *(
+                    len(users[term]) / reviews,
+                    len(users[term]) > 1,
+                    openings.get(term, 0) / reviews,
+                ),
                 *(term in title, term in abstract),
-                sum(word in _STOP_STEMS for word in term) / len(term),
-                sum((word,) in abstract for word in term) / len(term),
-                min(len(users[word,]) for word in term) / reviews,
+                ((term[0] in _STOP_STEMS) + (term[-1] in _STOP_STEMS)) / 2,
+                ((first in abstract) + (last in abstract)) / 2,
+                min(len(users[first]), len(users[last])) / reviews,
             )
-            for term in terms
+            for term, first, last in ends
         ]
-        counts = [(uses[term], min(uses[word,] for word in term), len(terms)) for term in terms]
+        counts = [
+            (uses[term], min(uses[first], uses[last]), len(terms)) for term, first, last in ends
+        ]
         in_reviews, in_both, anywhere = self._shares_of(terms).T
         rarest = np.minimum(*(self._shares_of([(t[i],) for t in terms])[:, 0] for i in (0, -1)))
         common = [in_reviews, anywhere, rarest, (in_both + 1e-5) / (in_reviews + 6e-4)]
@@ -129,5 +137,6 @@ def _count(cases: Sequence[Case]) -> tuple[NDArray[np.uint32], NDArray[np.float1
     return np.array(list(map(_hash, common)), np.uint32), shares.astype(np.float16)
 
 
+@lru_cache(maxsize=50_000)
 def _hash(term: Term) -> int:
     return zlib.crc32(" ".join(term).encode())

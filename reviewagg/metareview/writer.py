@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple, Protocol
 
-from reviewagg.errors import InputError
 from reviewagg.metareview.alignment import point_input, statement
 from reviewagg.metareview.plan import Brief
 from reviewagg.metareview.recipes import DECODING, Method
@@ -13,11 +12,12 @@ from reviewagg.metareview.remarks import Remark
 from reviewagg.metareview.salience import Salience
 from reviewagg.metareview.truncation import truncate
 from reviewagg.nlp.devices import DeviceChoice
+from reviewagg.nlp.generation import Generator
 from reviewagg.nlp.packing import Arrays, pack, unpack
 from reviewagg.nlp.recipes import Recipe
 from reviewagg.nlp.sentences import split_sentences
 from reviewagg.nlp.stems import content_stems
-from reviewagg.nlp.weights import weights_fingerprint
+from reviewagg.nlp.weights import base_at_hand
 from reviewagg.records import Paper
 
 
@@ -58,22 +58,11 @@ class T5Writer:
         copy: str | None = None,
     ) -> None:
         """`copy` is a model at hand. If it has the base weights, it saves a download."""
-        from reviewagg.nlp.generation import Generator
-        from reviewagg.nlp.seq2seq import Seq2Seq
-
-        bases = filter(None, (copy, tuned.recipe.base))
-        base = next(
-            (b for b in bases if weights_fingerprint(b, "generator") == tuned.base_fingerprint),
-            None,
+        copies, recipe = filter(None, [copy]), tuned.recipe
+        base = base_at_hand(
+            recipe.base, tuned.base_fingerprint, copies, "train metareview", "generator"
         )
-        if base is None:
-            raise InputError(
-                f"The draft model was tuned on other weights than {tuned.recipe.base} has now; set "
-                "`generator` to a folder with the earlier ones, or run `train metareview`."
-            )
-        network = Seq2Seq(replace(tuned.recipe, base=base), device)
-        network.restore(tuned.learnt)
-        self._generator = Generator(network)
+        self._generator = Generator(replace(recipe, base=base), tuned.learnt, device)
         self._method, self._recipe, self._salience = tuned.method, tuned.recipe, salience
 
     def write(self, jobs: Sequence[Job]) -> list[list[str]]:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from reviewagg.nlp.adapters import Tunable
+from reviewagg.nlp.batches import Batches
 from reviewagg.nlp.devices import DeviceChoice, choose_device
-from reviewagg.nlp.encoder import load_bert
 from reviewagg.nlp.packing import Arrays
+from reviewagg.nlp.pretrained import load_bert
 from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
 from reviewagg.records import Json
 
@@ -45,6 +46,7 @@ class AttentionalGru(Tunable):
         self.evidence = nn.Sequential(nn.Linear(features + 1, _EVIDENCE), nn.Tanh())
         self.output = nn.Linear(_HIDDEN + _EVIDENCE, outputs)
         self.to(self._device)
+        self._batches = Batches(self._device, exact_on_cpu=True)
 
     def forward(self, ids: Sequence[list[int]], features: Numbers) -> Tensor:
         batch = self._tokenizer.pad({"input_ids": list(ids)}, return_tensors="pt").to(self._device)
@@ -56,12 +58,14 @@ class AttentionalGru(Tunable):
         found: Tensor = self.output(torch.cat(read, dim=1))
         return found
 
-    @torch.inference_mode()
     def predict(self, texts: Sequence[str], features: Numbers) -> Numbers:
         self.eval()
         ids, found = self._ids(texts), np.zeros((len(texts), self.output.out_features), np.float32)
-        for rows in _batches(ids):
-            found[rows] = self([ids[row] for row in rows], features[rows]).cpu().numpy()
+
+        def run(rows: list[int]) -> None:
+            found[rows] = self([ids[row] for row in rows], features[rows]).float().cpu().numpy()
+
+        self._batches.run(list(map(len, ids)), run)
         return found
 
     def fit(self, learnt: Examples, validation: Examples) -> None:

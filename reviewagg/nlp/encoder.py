@@ -3,28 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
-import torch
-import transformers
 from numpy.typing import NDArray
 
-from reviewagg.errors import InputError
-from reviewagg.nlp.devices import DeviceChoice, choose_device
-from reviewagg.nlp.pretrained import load_pretrained
+from reviewagg.nlp.bert import open_bert
+from reviewagg.nlp.devices import DeviceChoice
 from reviewagg.nlp.profiles import EncoderSpec
-
-# A CPU is fastest while a batch fits its cache; a GPU wants large ones.
-TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
-
-
-def load_bert(name: str) -> tuple[Any, Any]:
-    """Its tokenizer, and the model."""
-    tokenizer, model = load_pretrained(name, transformers.AutoModel, "encoder")
-    if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
-        raise InputError(f"Model {name!r} is not a BERT; name another `encoder`.")
-    return tokenizer, model
 
 
 @dataclass(frozen=True)
@@ -39,28 +24,22 @@ class Encoder:
 
     def __init__(self, spec: EncoderSpec, device: DeviceChoice = "auto") -> None:
         self.spec = spec
-        self.device = choose_device(device)
-        self._tokenizer, model = load_bert(spec.model)
-        self._model = model.to(self.device).eval()
+        self._bert = open_bert(spec.model, device, spec.layers)
+        self._first, *_, self._last = self._bert.tokenizer.encode("").ids
 
     def encode(self, texts: Sequence[str], limits: Sequence[int | None] = ()) -> list[Encoded]:
         """`limits` says for each text how many tokens to read at most."""
         if not texts:
             return []
-        token_ids = self._tokenizer(list(texts), add_special_tokens=False)["input_ids"]
+        encodings = self._bert.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        token_ids = [encoding.ids for encoding in encodings]
         read = [ids[:limit] for ids, limit in zip_longest(token_ids, limits)]
-        chunks = [(owner, chunk) for owner, ids in enumerate(read) for chunk in self._chunks(ids)]
-        chunks.sort(key=lambda item: len(item[1]), reverse=True)
-
-        sums = np.zeros((len(texts), self._model.config.hidden_size * self.spec.layers))
-        counts = np.zeros(len(texts))
-        while chunks:
-            size = max(1, TOKENS_PER_BATCH[self.device] // len(chunks[0][1]))
-            owners, batch = zip(*chunks[:size], strict=True)
-            del chunks[:size]
-            np.add.at(sums, list(owners), self._token_sums(batch))
-            np.add.at(counts, list(owners), [len(chunk) for chunk in batch])
-        vectors = (sums / counts[:, None]).astype(np.float32)
+        chunked = [list(self._chunks(ids)) for ids in read]
+        chunks = [chunk for some in chunked for chunk in some]
+        starts = np.cumsum([0, *map(len, chunked[:-1])])
+        lengths = np.array([[len(chunk)] for chunk in chunks])
+        sums = np.add.reduceat(self._bert.means(chunks) * lengths, starts)
+        vectors = (sums / np.add.reduceat(lengths, starts)).astype(np.float32)
         return [
             Encoded(vector, len(ids), len(read_ids))
             for vector, ids, read_ids in zip(vectors, token_ids, read, strict=True)
@@ -71,15 +50,4 @@ class Encoder:
         count = max(1, -(-len(ids) // (self.spec.chunk_tokens - 2)))
         for index in range(count):
             body = ids[index * len(ids) // count : (index + 1) * len(ids) // count]
-            yield [self._tokenizer.cls_token_id, *body, self._tokenizer.sep_token_id]
-
-    @torch.inference_mode()
-    def _token_sums(self, batch: Sequence[list[int]]) -> NDArray[np.float32]:
-        inputs = self._tokenizer.pad({"input_ids": list(batch)}, return_tensors="pt")
-        inputs = inputs.to(self.device)
-        layers = self._model(**inputs, output_hidden_states=True).hidden_states
-        tokens = torch.cat(layers[-self.spec.layers :], dim=-1)
-        sums: NDArray[np.float32] = (
-            (tokens * inputs["attention_mask"].unsqueeze(-1)).sum(dim=1).cpu().numpy()
-        )
-        return sums
+            yield [self._first, *body, self._last]

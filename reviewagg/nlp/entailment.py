@@ -1,42 +1,113 @@
 """Whether one text follows from another, by a model of natural language inference."""
 
+import warnings
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
-import transformers
 from numpy.typing import NDArray
+from scipy.special import softmax
+from tokenizers import Encoding, Tokenizer
 
 from reviewagg.errors import InputError
-from reviewagg.nlp.devices import DeviceChoice, choose_device
-from reviewagg.nlp.encoder import TOKENS_PER_BATCH
-from reviewagg.nlp.pretrained import load_pretrained
+from reviewagg.nlp.converted import cached, plain_tokenizer
+from reviewagg.nlp.devices import DEVICE_TURN, DeviceChoice, choose_device, cores
+from reviewagg.nlp.usage import METER
+from reviewagg.nlp.weights import configuration, weights_fingerprint
 
 _MOST_TOKENS = 512
 
 
 class Entailment:
     def __init__(self, name: str, device: DeviceChoice = "auto") -> None:
-        self.device = choose_device(device)
-        self._tokenizer, model = load_pretrained(
-            name, transformers.AutoModelForSequenceClassification, "checker"
-        )
-        self._model = model.to(self.device).eval()
-        columns = {label.lower(): column for column, label in model.config.id2label.items()}
+        config, chosen = configuration(name, "checker"), choose_device(device)
+        columns = {label.lower(): int(n) for n, label in config.get("id2label", {}).items()}
         if "entailment" not in columns:
             raise InputError(f"Model {name!r} has no label `entailment`; name another `checker`.")
         self._column = columns["entailment"]
+        is_deberta = config.get("model_type") == "deberta-v2" and not config.get("type_vocab_size")
+        is_exportable = chosen == "cpu" and is_deberta
+        self._runtime = OnnxJudge(name) if is_exportable else TorchJudge(name, chosen)
+        self._runtime.tokenizer.enable_truncation(_MOST_TOKENS)
 
-    @torch.inference_mode()
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         """For each premise and hypothesis, the probability that the first entails the second."""
-        found = np.zeros(len(pairs), np.float32)
-        read = [self._tokenizer(*pair, truncation=True, max_length=_MOST_TOKENS) for pair in pairs]
-        waiting = sorted(range(len(pairs)), key=lambda row: -len(read[row]["input_ids"]))
-        while waiting:
-            size = max(1, TOKENS_PER_BATCH[self.device] // len(read[waiting[0]]["input_ids"]))
-            rows, waiting = waiting[:size], waiting[size:]
-            batch = self._tokenizer.pad([read[row] for row in rows], return_tensors="pt")
-            logits = self._model(**batch.to(self.device)).logits
-            found[rows] = logits.softmax(dim=1)[:, self._column].cpu().numpy()
+        if not pairs:
+            return np.zeros(0, np.float32)
+        logits = self._runtime.logits(self._runtime.tokenizer.encode_batch_fast(list(pairs)))
+        return np.asarray(softmax(logits, axis=1)[:, self._column], np.float32)
+
+
+class OnnxJudge:
+    """CTranslate2 has no DeBERTa. Not in int8, which can overturn a verdict."""
+
+    def __init__(self, name: str) -> None:
+        import onnxruntime
+
+        made_from = f"onnx {weights_fingerprint(name, 'checker')}".encode()
+        folder = cached(made_from, lambda made: _export(*_load(name), made))
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx", options, ["CPUExecutionProvider"]
+        )
+
+    def logits(self, pairs: Sequence[Encoding]) -> NDArray[np.float32]:
+        def run(pair: Encoding) -> Any:
+            with METER.running("onnxruntime float32 cpu"):
+                return self._session.run(None, {"ids": [pair.ids]})[0]
+
+        with DEVICE_TURN, ThreadPoolExecutor(cores()) as threads:
+            return np.concatenate(list(threads.map(run, pairs)))
+
+
+class TorchJudge:
+    def __init__(self, name: str, device: str) -> None:
+        from reviewagg.nlp.batches import Batches
+
+        self._padder, model = _load(name)
+        self.tokenizer = plain_tokenizer(self._padder)
+        self._model, self._batches = model.to(device), Batches(device)
+
+    def logits(self, pairs: Sequence[Encoding]) -> NDArray[np.float32]:
+        found = np.empty((len(pairs), self._model.config.num_labels), np.float32)
+
+        def run(rows: list[int]) -> None:
+            inputs = {"input_ids": [pairs[row].ids for row in rows]}
+            if "token_type_ids" in self._padder.model_input_names:
+                inputs["token_type_ids"] = [pairs[row].type_ids for row in rows]
+            batch = self._padder.pad(inputs, return_tensors="pt").to(self._model.device)
+            found[rows] = self._model(**batch).logits.float().cpu().numpy()
+
+        self._batches.run([len(pair.ids) for pair in pairs], run)
         return found
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    from transformers import AutoModelForSequenceClassification
+
+    from reviewagg.nlp.pretrained import load_pretrained
+
+    tokenizer, model = load_pretrained(name, AutoModelForSequenceClassification, "checker")
+    return tokenizer, model.eval()
+
+
+def _export(tokenizer: Any, model: Any, folder: Path) -> None:
+    import torch
+
+    folder.mkdir()
+    plain_tokenizer(tokenizer).save(str(folder / "tokenizer.json"))
+    example = torch.tensor([tokenizer("It rains.", "It is wet.")["input_ids"]])
+    # The tracing exporter warns of every branch that it takes. A test compares it with torch.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            model,
+            (example,),
+            str(folder / "model.onnx"),
+            input_names=["ids"],
+            dynamic_axes={"ids": {1: "tokens"}},
+            dynamo=False,
+        )

@@ -1,79 +1,102 @@
 """Writes with a sequence-to-sequence model: in int8 through CTranslate2 on a CPU, else torch."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import ctranslate2
-import torch
+from tokenizers import Tokenizer
 
-from reviewagg.nlp.recipes import Decoding
-from reviewagg.nlp.seq2seq import Seq2Seq
+from reviewagg.nlp.converted import RUNTIME, converted, plain_tokenizer
+from reviewagg.nlp.devices import DEVICE_TURN, DeviceChoice, choose_device, cores
+from reviewagg.nlp.packing import Arrays
+from reviewagg.nlp.recipes import Decoding, Recipe
+from reviewagg.nlp.usage import METER
+from reviewagg.nlp.weights import weights_fingerprint
 
-_BATCH_SIZE = 32
+_TOKENS_PER_BATCH = 2048
+_UNKNOWN = "<unk>"
 
 
 class Generator:
-    def __init__(self, network: Seq2Seq) -> None:
-        """Takes the network over: conversion to int8 overwrites its weights."""
-        network.fold()
-        self._network = network
-        self._translator = _translator(network) if network.device == "cpu" else None
+    def __init__(self, recipe: Recipe, learnt: Arrays, device: DeviceChoice = "auto") -> None:
+        """With nothing `learnt`, the base model writes."""
+        chosen = choose_device(device)
+        self._runtime = (
+            Int8Writer(recipe.base, learnt)
+            if chosen == "cpu"
+            else TorchWriter(recipe.base, learnt, chosen)
+        )
+        self._runtime.tokenizer.enable_truncation(recipe.source_tokens)
 
     def write(self, sources: Sequence[str], decoding: Decoding) -> list[str]:
         """A character that the model cannot spell comes out as U+FFFD, and is not just lost."""
         if not sources:
             return []
-        ids = self._network.source_ids(sources)
-        written = self._by_ctranslate2 if self._translator else self._by_torch
-        tokenizer = self._network.tokenizer
-        silent = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
+        tokenizer = self._runtime.tokenizer
+        ids = [encoding.ids for encoding in tokenizer.encode_batch_fast(list(sources))]
+        added = tokenizer.get_added_tokens_decoder().items()
+        silent = {number for number, token in added if token.special and token.content != _UNKNOWN}
         texts = [
-            tokenizer.decode([t for t in o if t not in silent]) for o in written(ids, decoding)
+            tokenizer.decode([token for token in output if token not in silent], False)
+            for output in self._runtime.write(ids, decoding)
         ]
-        return [" ".join(text.replace(tokenizer.unk_token, "\ufffd").split()) for text in texts]
+        return [" ".join(text.replace(_UNKNOWN, "\ufffd").split()) for text in texts]
 
-    def _by_ctranslate2(self, ids: Sequence[list[int]], decoding: Decoding) -> list[list[int]]:
-        tokenizer = self._network.tokenizer
-        assert self._translator
-        results = self._translator.translate_batch(
-            [tokenizer.convert_ids_to_tokens(one) for one in ids],
-            max_batch_size=_BATCH_SIZE,
-            beam_size=decoding.beams,
-            max_decoding_length=decoding.most_tokens,
-            min_decoding_length=max(1, decoding.fewest_tokens),
-            no_repeat_ngram_size=decoding.unrepeated_tokens,
-        )
-        return [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
 
-    @torch.inference_mode()
-    def _by_torch(self, ids: Sequence[list[int]], decoding: Decoding) -> list[list[int]]:
-        outputs = []
-        for start in range(0, len(ids), _BATCH_SIZE):
-            outputs += self._network.model.generate(
-                **self._network.padded(ids[start : start + _BATCH_SIZE]),
+class Int8Writer:
+    def __init__(self, base: str, learnt: Arrays) -> None:
+        fingerprint = weights_fingerprint(base, "generator")
+        folder = converted(fingerprint, learnt, lambda: _load(base, learnt))
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._model = ctranslate2.Translator(str(folder), inter_threads=cores(), intra_threads=1)
+
+    def write(self, ids: Sequence[list[int]], decoding: Decoding) -> list[list[int]]:
+        with DEVICE_TURN, METER.running(RUNTIME):
+            results = self._model.translate_batch(
+                [list(map(self.tokenizer.id_to_token, one)) for one in ids],
+                max_batch_size=min(_TOKENS_PER_BATCH, sum(map(len, ids)) // cores() + 1),
+                batch_type="tokens",
+                beam_size=decoding.beams,
+                max_decoding_length=decoding.most_tokens,
+                min_decoding_length=max(1, decoding.fewest_tokens),
+                no_repeat_ngram_size=decoding.unrepeated_tokens,
+            )
+        # A model's vocabulary can be padded beyond its tokenizer's.
+        written = (map(self.tokenizer.token_to_id, result.hypotheses[0]) for result in results)
+        return [[token for token in tokens if token is not None] for tokens in written]
+
+
+class TorchWriter:
+    def __init__(self, base: str, learnt: Arrays, device: str) -> None:
+        from reviewagg.nlp.batches import Batches
+
+        self._padder, model = _load(base, learnt)
+        self.tokenizer = plain_tokenizer(self._padder)
+        self._model, self._batches = model.to(device), Batches(device, may_overflow=True)
+
+    def write(self, ids: Sequence[list[int]], decoding: Decoding) -> list[list[int]]:
+        found: dict[int, list[int]] = {}
+
+        def run(rows: list[int]) -> None:
+            batch = self._padder.pad({"input_ids": [ids[r] for r in rows]}, return_tensors="pt")
+            written = self._model.generate(
+                **batch.to(self._model.device),
                 num_beams=decoding.beams,
                 max_new_tokens=decoding.most_tokens,
                 min_new_tokens=decoding.fewest_tokens,
                 no_repeat_ngram_size=decoding.unrepeated_tokens,
-            ).tolist()
-        return outputs
+            )
+            found.update(zip(rows, written.tolist(), strict=True))
+
+        self._batches.run([decoding.beams * (len(one) + decoding.most_tokens) for one in ids], run)
+        return [found[row] for row in range(len(ids))]
 
 
-class _InMemory(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
-    def __init__(self, network: Seq2Seq) -> None:
-        super().__init__(network.model.name_or_path)
-        self._network = network
+def _load(base: str, learnt: Arrays) -> tuple[Any, Any]:
+    from transformers import AutoModelForSeq2SeqLM
 
-    def load_model(self, *_: Any, **__: Any) -> Any:
-        return self._network.model
+    from reviewagg.nlp.pretrained import fold_in, load_pretrained
 
-    def load_tokenizer(self, *_: Any, **__: Any) -> Any:
-        return self._network.tokenizer
-
-
-def _translator(network: Seq2Seq) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        converted = _InMemory(network).convert(str(Path(folder) / "model"), quantization="int8")
-        return ctranslate2.Translator(converted, intra_threads=torch.get_num_threads())
+    tokenizer, model = load_pretrained(base, AutoModelForSeq2SeqLM, "generator")
+    fold_in(model, learnt)
+    return tokenizer, model.eval()

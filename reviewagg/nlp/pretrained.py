@@ -6,6 +6,7 @@ import torch
 import transformers
 
 from reviewagg.errors import InputError, first_line
+from reviewagg.nlp.packing import Arrays
 from reviewagg.nlp.weights import model_folder
 
 
@@ -23,3 +24,25 @@ def load_pretrained(name: str, kind: Any, setting: str) -> tuple[Any, Any]:
             f"replace the files in {folder} or name another `{setting}`."
         ) from error
     return tokenizer, model
+
+
+def load_bert(name: str) -> tuple[Any, Any]:
+    """Its tokenizer, and the model."""
+    tokenizer, model = load_pretrained(name, transformers.AutoModel, "encoder")
+    if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
+        raise InputError(f"Model {name!r} is not a BERT; name another `encoder`.")
+    return tokenizer, model
+
+
+def fold_in(model: Any, learnt: Arrays) -> None:
+    """Makes what was learnt part of the base weights, so that an adapter costs no time.
+
+    Our adapters have a scale of 1.
+    """
+    for name, weights in learnt.items():
+        layer, is_adapter, _ = name.partition(".lora_A")
+        if is_adapter:
+            up = torch.tensor(learnt[name.replace("lora_A", "lora_B")]).float()
+            model.get_submodule(layer).weight.data += up @ torch.tensor(weights).float()
+        elif ".lora_B" not in name:
+            model.get_parameter(name).data.copy_(torch.tensor(weights))

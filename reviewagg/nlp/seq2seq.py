@@ -1,6 +1,5 @@
 """A sequence-to-sequence model, such as T5, BART or Pegasus, with what tuning has changed in it."""
 
-import warnings
 from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import Any
@@ -28,12 +27,11 @@ class Seq2Seq:
             # The same function as T5's own, in one operation instead of eight.
             if isinstance(getattr(module, "act", None), transformers.activations.NewGELUActivation):
                 module.act = torch.nn.GELU(approximate="tanh")
-        self._adapted = None
         if recipe.rank:
             adapter = peft.LoraConfig(
                 r=recipe.rank, lora_alpha=recipe.rank, target_modules=_adapted_layers(self.model)
             )
-            self._adapted = peft.LoraModel(self.model, adapter, "default")
+            peft.LoraModel(self.model, adapter, "default")
         self.model.to(self.device).eval()
 
     def source_ids(self, texts: Sequence[str]) -> list[list[int]]:
@@ -86,17 +84,6 @@ class Seq2Seq:
 
     def learnt(self) -> Arrays:
         return {name: p.detach().half().cpu().numpy() for name, p in self.tunable().items()}
-
-    def restore(self, learnt: Arrays) -> None:
-        for name, weights in self.tunable().items():
-            weights.data.copy_(torch.tensor(learnt[name]))
-
-    def fold(self) -> None:
-        """For writing: the adapter becomes part of the base weights, and so costs no time."""
-        if self._adapted is not None:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
-                self.model, self._adapted = self._adapted.merge_and_unload(), None
 
 
 class _Head(torch.nn.Module):

@@ -11,13 +11,16 @@ _WORD = re.compile(r"[^\W_]+")
 _stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
 
 
-def stems(text: str) -> list[str]:
-    return list(map(_stem, _WORD.findall(text.lower())))
+# A paper's sentences are asked about many times in a row.
+@lru_cache(maxsize=4096)
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(_stem, _WORD.findall(text.lower())))
 
 
-def content_stems(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def content_stems(text: str) -> frozenset[str]:
     words = _WORD.findall(text.lower())
-    return {_stem(word) for word in words if word not in ENGLISH_STOP_WORDS}
+    return frozenset(_stem(word) for word in words if word not in ENGLISH_STOP_WORDS)
 
 
 def stem_pairs(text: str) -> set[tuple[str, str]]:

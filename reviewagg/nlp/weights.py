@@ -1,15 +1,19 @@
 """Finds a base model's files and names them by content, without importing a model library."""
 
 import hashlib
+import json
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from reviewagg.errors import InputError, first_line
+from reviewagg.errors import InputError, ReviewaggError, first_line
+from reviewagg.records import Json
 
 # Pegasus is published in the second form only. Torch reads tensors from it, and runs no code.
 _WEIGHTS_FILES = ("model.safetensors", "pytorch_model.bin")
+_NEEDED_FILES = ("config.json", "tokenizer.json")
 _OTHER_FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
 _FIX = "set `{}` to a Hugging Face model name or to a folder that holds one"
 
@@ -28,8 +32,26 @@ def model_folder(name: str, setting: str = "encoder") -> Path:
 @cache
 def weights_fingerprint(name: str, setting: str = "encoder") -> str:
     """The same for a hub model and a local copy of it, and different once its weights change."""
-    with _weights_files(model_folder(name, setting))[0].open("rb") as weights:
-        return hashlib.file_digest(weights, "sha256").hexdigest()[:12]
+    path = _weights_files(model_folder(name, setting))[0].resolve()
+    with path.open("rb") as weights:
+        digest = hashlib.file_digest(weights, "sha256").hexdigest()
+    # The hub's cache names such a file by its hash.
+    if path.parent.name == "blobs" and len(path.name) == len(digest) and path.name != digest:
+        raise ReviewaggError(
+            f"The weights of {name} are damaged; delete {path}, and they are downloaded again."
+        )
+    return digest[:12]
+
+
+def configuration(name: str, setting: str = "encoder") -> Json:
+    path = model_folder(name, setting) / "config.json"
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"Cannot load model {name!r} ({first_line(error)}); "
+            f"replace {path} or name another `{setting}`."
+        ) from error
 
 
 def base_at_hand(
@@ -50,16 +72,24 @@ def _weights_files(folder: Path) -> list[Path]:
 
 
 def _from_hub(name: str, setting: str) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # By the cache's documented layout, since its own look-up takes long to import.
+    cached = Path(HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
+    with suppress(OSError, ValueError):
+        folder = cached / "snapshots" / (cached / "refs/main").read_text().strip()
+        if _weights_files(folder) and all((folder / file).is_file() for file in _NEEDED_FILES):
+            return folder
+    return _download(name, setting)
+
+
+def _download(name: str, setting: str) -> Path:
+    from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()
     try:
-        for weights in _WEIGHTS_FILES:
-            cached = [try_to_load_from_cache(name, file) for file in (weights, "tokenizer.json")]
-            if all(isinstance(path, str) for path in cached):
-                return Path(str(cached[0])).parent
         for weights in _WEIGHTS_FILES:
             folder = Path(snapshot_download(name, allow_patterns=[weights, *_OTHER_FILES]))
             if _weights_files(folder):

@@ -78,10 +78,9 @@ def _constructive_step(run: Run) -> Step:
 
 def load_summariser(run: Run, trained: TrainedModel) -> "Generator":
     from reviewagg.assessment import summariser
-    from reviewagg.nlp.generation import Generator
 
     copies = filter(None, [run.settings.generator])
-    return Generator(summariser.from_bytes(trained.weights, run.settings.device, copies))
+    return summariser.from_bytes(trained.weights, run.settings.device, copies)
 
 
 def load_checker(run: Run) -> summary.Entails:

@@ -26,7 +26,7 @@ def evaluate_labeller(run: Run) -> list[Findings]:
     labeller = load_labeller(run, model)
     scores = score_labeller(labeller, examples, frozen_encoder(run))
     unshown = {"actionable": examples, "polite": read_politeness(corpora_folder(run))}
-    tried = [{"label": name} | try_head(labeller.network, e, name) for name, e in unshown.items()]
+    tried = [{"label": name} | try_head(labeller, e, name) for name, e in unshown.items()]
     used = {"model": model.version}
     return [
         _kept(run, "comments", used, scores["labels"]),

@@ -1,13 +1,13 @@
 """`comments`: each review's points, with their labels."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 from reviewagg.comments import points, rollup
 from reviewagg.comments.duplicates import sketch
 from reviewagg.pipeline import models
 from reviewagg.pipeline.mechanism import Step, papers_of, review_of
+from reviewagg.pipeline.once import once
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Json, Review, TrainedModel
 from reviewagg.store.results import Result, Subject
@@ -30,14 +30,14 @@ def load_labeller(run: Run, trained: TrainedModel) -> "Labeller":
 
 def comments_step(run: Run) -> Step:
     trained = models.in_use(run.database, "comments")
-    labeller = cache(lambda: load_labeller(run, trained))
+    labeller = once(lambda: load_labeller(run, trained))
 
     def compute(subjects: Sequence[Subject]) -> list[Result]:
         reviews = list(map(review_of, papers_of(run, subjects), subjects))
         return list(map(_result, reviews, points.read_points(reviews, labeller().label)))
 
     version = f"{trained.version}+{points.VERSION}"
-    return Step("comments", ("review",), version, compute, batch_size=64)
+    return Step("comments", ("review",), version, compute, batch_size=64, overlaps=True)
 
 
 def _result(review: Review, found: Sequence[points.Point]) -> Result:

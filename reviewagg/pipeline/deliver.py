@@ -14,7 +14,7 @@ from reviewagg.pipeline.board import load_board
 from reviewagg.pipeline.letters import Letter, letters
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Json, Rejected
-from reviewagg.reports import folder, messages
+from reviewagg.reports import folder, messages, webhook
 from reviewagg.reports.board import Board
 from reviewagg.reports.folder import File
 from reviewagg.reports.mail import Mailer, Refused, message
@@ -157,7 +157,7 @@ def _post(run: Run, audit: StageRun, tonight: Sent, url: str, summary: Json) -> 
     tonight = tonight._replace(content_hash=_hash(json.dumps(summary).encode()))
     delivery = deliveries.begin(run.database, run.venue, run.run_id, tonight, *_WEBHOOK)
     try:
-        messages.post(url, summary)
+        webhook.post(url, summary)
     except ReviewaggError as error:
         deliveries.finish(run.database, delivery, str(error))
         raise

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from reviewagg.pipeline.mechanism import Step, papers_of, review_of
+from reviewagg.pipeline.once import once
 from reviewagg.pipeline.run import Run
 from reviewagg.store.results import Result, Subject, SubjectKind
 
@@ -20,9 +20,8 @@ def steps(run: Run) -> Iterator[Step]:
 def embed_step(run: Run) -> Step:
     spec = run.encoder
 
-    @cache
+    @once
     def encoder() -> "Encoder":
-        """A night with nothing new never imports torch."""
         from reviewagg.nlp.encoder import Encoder
 
         return Encoder(spec, run.settings.device)
@@ -44,4 +43,4 @@ def embed_step(run: Run) -> Step:
     # Vectors made for a study must not take the place of those that the venue itself uses.
     is_current = spec == replace(run, training_profile=None).encoder
     kinds: tuple[SubjectKind, ...] = ("title", "abstract", "review")
-    return Step("embed", kinds, spec.version, compute, becomes_current=is_current)
+    return Step("embed", kinds, spec.version, compute, becomes_current=is_current, overlaps=True)

@@ -93,7 +93,7 @@ class Graphs:
     def _earlier_runs(self) -> Iterator[Run]:
         for venue in dict.fromkeys(work.venue for work in self._works):
             paper_ids = frozenset(work.paper_id for work in self._works if work.venue == venue)
-            yield replace(self._run, venue=venue, paper_ids=paper_ids)
+            yield replace(self._run, venue=venue, paper_ids=paper_ids, shard=None)
 
     @cached_property
     def background(self) -> Background:

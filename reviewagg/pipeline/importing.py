@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from reviewagg.pipeline.checks import check_load
 from reviewagg.pipeline.load import Load, Loaded
 from reviewagg.pipeline.run import Run
 from reviewagg.records import RawRecord, Rejected
@@ -24,19 +25,18 @@ def import_path(
 ) -> Loaded:
     """With `is_complete`, what earlier imports had and this one lacks is marked deleted."""
     venues.check_name(run.venue)
-    with (
-        stage_run(run.database, run.run_id, run.venue, "import", changes_core=True) as audit,
-        run.database.transaction(),
-    ):
-        loaded = load_path(
-            run,
-            path,
-            options or ReadOptions(),
-            is_complete=is_complete,
-            on_understood=on_understood,
-        )
-        audit.record(loaded.stored + loaded.deleted, loaded.rejected)
-        venues.mark_loaded(run.database, run.venue)
+    with stage_run(run.database, run.run_id, run.venue, "import", changes_core=True) as audit:
+        with run.database.transaction():
+            loaded = load_path(
+                run,
+                path,
+                options or ReadOptions(),
+                is_complete=is_complete,
+                on_understood=on_understood,
+            )
+            audit.record(loaded.stored + loaded.deleted, loaded.rejected)
+            venues.mark_loaded(run.database, run.venue)
+        check_load(run)
     return loaded
 
 

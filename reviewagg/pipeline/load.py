@@ -9,8 +9,9 @@ from reviewagg.errors import InputError, first_line
 from reviewagg.pipeline.rebuild import build_core
 from reviewagg.pipeline.run import Run
 from reviewagg.records import RawRecord, Rejected, storable
+from reviewagg.sources.erased import Erased
 from reviewagg.sources.notes import family
-from reviewagg.store import core, raw, venues
+from reviewagg.store import core, erasure, raw, venues
 
 _UNSIGNED_REVIEW = re.compile(r"review:(.*):#\d+")
 
@@ -34,6 +35,7 @@ class Load:
         self._run = run
         self._origin = origin
         self._batch = raw.Batch(run.database, run.venue)
+        self._erased = Erased(raw.pseudonym_key(run.database), erasure.erased_digests(run.database))
         self._rejected: list[Rejected] = []
         self._places: dict[str, str] = {}
         self._families: set[str] = set()
@@ -53,7 +55,8 @@ class Load:
             key = storable(item.key or "")
             if isinstance(item, RawRecord):
                 try:
-                    self._batch.add(key, item)
+                    if kept := self._erased.without(self._run.venue, item):
+                        self._batch.add(key, kept)
                     self._places[key] = item.place
                     self._families.add(_family(key, item.layout))
                 except (ValueError, RecursionError) as error:

@@ -13,7 +13,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import psutil
-import requests
 
 from reviewagg.errors import InputError, ReviewaggError
 from reviewagg.records import Json
@@ -25,8 +24,13 @@ USER = "admin"
 _USUAL_PORT = 8080
 _START_SECONDS = 300
 _STOP_SECONDS = 20
-# Without --skip-serve-logs, the scheduler would listen on every interface.
-_SERVICES = (("api-server",), ("scheduler", "--skip-serve-logs"), ("dag-processor",))
+# Without --skip-serve-logs, they would listen on every interface.
+_SERVICES = (
+    ("api-server",),
+    ("scheduler", "--skip-serve-logs"),
+    ("dag-processor",),
+    ("triggerer", "--skip-serve-logs"),
+)
 
 
 class LocalAirflow:
@@ -34,7 +38,7 @@ class LocalAirflow:
         """`name` is that of its folder and of its database."""
         self._settings = settings
         self._name = name
-        self._postgres = EmbeddedPostgres(settings.home)
+        self._postgres = EmbeddedPostgres(settings.home, settings.postgres_port)
         self.folder = settings.home / name
         self._state_file = self.folder / "services.json"
         self._passwords = self.folder / "passwords.json"
@@ -44,6 +48,10 @@ class LocalAirflow:
         """None unless every service is running."""
         is_up = len(self._processes()) == len(_SERVICES)
         return f"http://127.0.0.1:{self._state()['port']}" if is_up else None
+
+    @property
+    def has_broken_down(self) -> bool:
+        return self._state_file.exists() and not self.address
 
     @property
     def password(self) -> str:
@@ -56,13 +64,14 @@ class LocalAirflow:
             self._passwords.write_text(json.dumps({USER: secrets.token_urlsafe(12)}))
         # Beside the data, so that a new cluster is prepared again.
         prepared = self._postgres.data / f"{self._name}-{version('apache-airflow')}.prepared"
-        if prepared.exists():
+        pools = shipped_folder("dags") / "pools.json"
+        if prepared.exists() and prepared.read_bytes() == pools.read_bytes():
             return
-        for command in (("db", "migrate"), ("pools", "set", "gpu", "1", "One model at a time")):
+        for command in (("db", "migrate"), ("pools", "import", str(pools))):
             if self._spawn(command, self._environment()).wait():
                 log = self.folder / f"{command[0]}.log"
                 raise ReviewaggError(f"Setting up Airflow failed; see {log}.")
-        prepared.touch()
+        prepared.write_bytes(pools.read_bytes())
 
     def start(self) -> None:
         if self.address:
@@ -93,8 +102,7 @@ class LocalAirflow:
             deadline = time.monotonic() + _STOP_SECONDS
             while any(map(_is_alive, processes)) and time.monotonic() < deadline:
                 time.sleep(0.2)
-        if services:
-            self._state_file.unlink()
+        self._state_file.unlink(missing_ok=True)
         return bool(services)
 
     def run_once(
@@ -134,7 +142,7 @@ class LocalAirflow:
             "API__HOST": "127.0.0.1",
             "API__PORT": port,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 300,
-            "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://postgres@/{self._name}?host={sockets}&port=5432",
+            "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://postgres@/{self._name}?host={sockets}&port={self._postgres.port}",
         }
         # Tasks run in another working folder, so they are given absolute paths.
         ours = {
@@ -168,6 +176,8 @@ class LocalAirflow:
         return found
 
     def _is_healthy(self) -> bool:
+        import requests
+
         with suppress(requests.RequestException), requests.Session() as session:
             session.trust_env = False
             health = session.get(f"{self.address}/api/v2/monitor/health", timeout=5).json()

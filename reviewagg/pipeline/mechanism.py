@@ -5,10 +5,14 @@ the database which subjects lack such a row, computes them in batches and commit
 """
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 
 from reviewagg.errors import ReviewaggError, first_line
+from reviewagg.nlp.usage import METER
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Json, Paper, Rejected, Review
 from reviewagg.store import core
@@ -29,6 +33,7 @@ log = logging.getLogger(__name__)
 _NO_FAULT_OF_A_SUBJECT = (ReviewaggError, MemoryError, OSError, ImportError, *DATABASE_ERRORS)
 _TOO_MANY_TO_BE_CHANCE = 8
 _LARGE_STEP = 1000
+_OVERLAPPING = 3
 
 Compute = Callable[[Sequence[Subject]], Sequence[Result | None]]
 """A result for each subject, or None for one whose earlier step has not run yet."""
@@ -44,9 +49,13 @@ class Step:
     """Venue-wide inputs, as JSON. A change computes every subject again: for cheap steps only."""
     batch_size: int = 256
     becomes_current: bool = True
+    overlaps: bool = False
+    """Whether batches may be computed at once: one's Python beside another's network."""
 
     def results(self, run: Run) -> Results:
-        return Results(run.database, run.venue, self.name, self.kinds, self.version, self.context)
+        return Results(
+            run.database, run.venue, self.name, self.kinds, self.version, self.context, run.shard
+        )
 
     def values_by_paper(self, run: Run, paper_ids: Collection[str]) -> dict[str, Json]:
         """For a step whose subjects are a paper's `panel` or `forum`."""
@@ -62,20 +71,40 @@ def run_steps(run: Run, audit: StageRun, steps: Iterable[Step]) -> None:
         if step.becomes_current:
             results.reinstate(run.run_id)
         missing = results.missing(run.paper_ids, retry_failed=run.retry_failed)
-        for start in range(0, len(missing), step.batch_size):
-            run.progress(step.name, start, len(missing))
-            batch = missing[start : start + step.batch_size]
-            made = [(s, r) for s, r in zip(batch, _compute(step, batch), strict=True) if r]
-            done = {subject.subject for subject, result in made if not result.error} - counted
-            failed = [Rejected(s.subject, r.error, s.subject) for s, r in made if r.error]
-            with run.database.transaction():
-                results.save(run.run_id, made, as_current=step.becomes_current)
-                audit.record(len(done), failed)
-            counted |= done
+        METER.take()
+        runtimes, size = set[str](), step.batch_size
+        batches = [missing[start : start + size] for start in range(0, len(missing), size)]
         if missing:
-            run.progress(step.name, len(missing), len(missing))
+            run.progress(step.name, 0, len(missing))
+        with closing(_computed(step, batches)) as computed:
+            for number, (batch, found) in enumerate(zip(batches, computed, strict=True)):
+                made = [(s, r) for s, r in zip(batch, found, strict=True) if r]
+                done = {subject.subject for subject, result in made if not result.error} - counted
+                failed = [Rejected(s.subject, r.error, s.subject) for s, r in made if r.error]
+                runtimes |= (usage := METER.take()).runtimes
+                runtime = ", ".join(sorted(runtimes)) or None
+                with run.database.transaction():
+                    results.save(run.run_id, made, runtime, as_current=step.becomes_current)
+                    audit.record_usage(usage)
+                    audit.record(len(done), failed)
+                counted |= done
+                run.progress(step.name, number * size + len(batch), len(missing))
         if len(missing) >= _LARGE_STEP:
             refresh_statistics(run.database)
+
+
+def _computed(
+    step: Step, batches: Sequence[Sequence[Subject]]
+) -> Generator[Sequence[Result | None], None, None]:
+    if not step.overlaps:
+        yield from (_compute(step, batch) for batch in batches)
+        return
+    with ThreadPoolExecutor(_OVERLAPPING) as threads:
+        begun = deque(threads.submit(_compute, step, batch) for batch in batches[:_OVERLAPPING])
+        for later in range(_OVERLAPPING, len(batches) + _OVERLAPPING):
+            found = begun.popleft().result()
+            begun += (threads.submit(_compute, step, batch) for batch in batches[later : later + 1])
+            yield found
 
 
 def _compute(step: Step, batch: Sequence[Subject]) -> Sequence[Result | None]:

@@ -6,7 +6,6 @@ that put the texts together (`digest`, `draft`).
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from functools import cache
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from reviewagg.nlp.weights import weights_fingerprint
 from reviewagg.pipeline import models
 from reviewagg.pipeline.comments import comments_step
 from reviewagg.pipeline.mechanism import Step, papers_of
+from reviewagg.pipeline.once import once
 from reviewagg.pipeline.remarks import stored_remarks
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Discussion, Json, Paper, TrainedModel
@@ -45,22 +45,27 @@ def load_salience(run: Run) -> Salience:
 
 
 def points_step(run: Run) -> Step:
-    comments, salience = comments_step(run), cache(lambda: load_salience(run))
-    encode = cache(lambda: sentence_encoder(run))
+    comments, salience = comments_step(run), once(lambda: load_salience(run))
+    encode = once(lambda: sentence_encoder(run))
 
-    def result(paper: Paper, remarks: list[Remark]) -> Result:
-        found = points.find_points(paper, remarks, salience(), lambda texts: encode()(texts))
+    def result(found: list[points.Point], remarks: list[Remark]) -> Result:
         later = [vars(remark) for remark in remarks if remark.after_rebuttal]
         return Result({"points": list(map(asdict, found)), "afterthoughts": later})
 
     def compute(subjects: Sequence[Subject]) -> list[Result | None]:
         papers = papers_of(run, subjects)
         said = stored_remarks(run, comments, papers)
-        return [result(p, said[p.paper_id]) if p.paper_id in said else None for p in papers]
+        ready = [(paper, said[paper.paper_id]) for paper in papers if paper.paper_id in said]
+        found = iter(points.find_points(ready, salience(), encode()) if ready else ())
+        return [
+            result(next(found), said[p.paper_id]) if p.paper_id in said else None for p in papers
+        ]
 
     parts = (points.VERSION, models.in_use(run.database, "salience").version, comments.version)
     restricted = sorted(run.venue_settings.include_restricted) or None
-    return Step("points", ("panel",), "+".join(parts), compute, restricted, _BATCH_SIZE)
+    return Step(
+        "points", ("panel",), "+".join(parts), compute, restricted, _BATCH_SIZE, overlaps=True
+    )
 
 
 def sentence_encoder(run: Run) -> points.Encode:
@@ -99,10 +104,10 @@ def claims_step(run: Run, found: Step, candidate: TrainedModel | None = None) ->
     """With a `candidate`, that model writes, and its results do not become the current ones."""
     writer_version, load_writer = _writer(run, candidate)
     checker = run.settings.checker or evidence.CHECKER
-    comments, salience = comments_step(run), cache(lambda: load_salience(run))
-    writer = cache(load_writer)
+    comments, salience = comments_step(run), once(lambda: load_salience(run))
+    writer = once(load_writer)
 
-    @cache
+    @once
     def entails() -> evidence.Entails:
         from reviewagg.nlp.entailment import Entailment
 
@@ -121,7 +126,7 @@ def claims_step(run: Run, found: Step, candidate: TrainedModel | None = None) ->
         claims: Iterator[evidence.Claim] = iter(())
         if briefs := [brief for job in jobs.values() for brief in job.briefs]:
             sentences = [one for some in writer().write(list(jobs.values())) for one in some]
-            claims = iter(evidence.check(briefs, sentences, entails()))
+            claims = iter(evidence.check(briefs, sentences, lambda pairs: entails()(pairs)))
         return [
             Result({"claims": [asdict(next(claims)) for _ in jobs[paper.paper_id].briefs]})
             if paper.paper_id in jobs
@@ -132,7 +137,16 @@ def claims_step(run: Run, found: Step, candidate: TrainedModel | None = None) ->
     checked_by = f"{evidence.VERSION}-{weights_fingerprint(checker, 'checker')}"
     version = "+".join((writer_version, checked_by, plan.VERSION, found.version))
     is_current = candidate is None
-    return Step("claims", ("panel",), version, compute, found.context, _BATCH_SIZE, is_current)
+    return Step(
+        "claims",
+        ("panel",),
+        version,
+        compute,
+        found.context,
+        _BATCH_SIZE,
+        is_current,
+        overlaps=True,
+    )
 
 
 def _writer(run: Run, candidate: TrainedModel | None) -> tuple[str, Callable[[], Writer]]:

@@ -16,6 +16,9 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "deliver": (),
 }
 
+# These work paper by paper, so they can be split into shards. They are also those for a GPU.
+MODEL_STAGES = ("embed", "comments", "metareview", "assess")
+
 
 def plan(settings: VenueSettings, named: Collection[str] | None = None) -> list[str]:
     """The named stages, or else those that are switched on, with what they need."""

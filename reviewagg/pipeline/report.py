@@ -1,7 +1,6 @@
 """`report`: the venue's whole report, with a folder for each area chair."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from reviewagg.pipeline import report_files as made
 from reviewagg.pipeline.board import board_for, load_board, people_of
+from reviewagg.pipeline.report_place import nightly_folder
 from reviewagg.pipeline.run import Run
 from reviewagg.reports import folder, pages
 from reviewagg.reports.board import Board
@@ -16,11 +16,6 @@ from reviewagg.reports.folder import File
 from reviewagg.reports.rendering import file_name
 from reviewagg.store import report_log, report_rows
 from reviewagg.store.runs import StageRun
-
-
-def nightly_folder(home: Path, venue: str) -> Path:
-    readable = re.sub(r"[^A-Za-z0-9]+", "-", venue).strip("-")[:80] or "venue"
-    return home / "reports" / f"{readable}-{hashlib.sha256(venue.encode()).hexdigest()[:6]}"
 
 
 def is_zip(out: Path) -> bool:

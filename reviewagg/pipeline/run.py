@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from reviewagg.nlp.profiles import ENCODERS, EncoderSpec, Profile
+from reviewagg.records import Shard
 from reviewagg.settings import Settings, VenueSettings
 from reviewagg.store.database import Database
 
@@ -29,6 +30,7 @@ class Run:
     """Training and studies use one encoder for all their venues, whatever each has chosen."""
     paper_ids: frozenset[str] | None = None
     """Limits the stages to these papers, as an evaluation does to its test split."""
+    shard: Shard | None = None
 
     @property
     def encoder(self) -> EncoderSpec:

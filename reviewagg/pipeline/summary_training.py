@@ -1,7 +1,6 @@
 """Tunes the model that summarises papers on reviewers' summaries, and scores it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from operator import methodcaller
 from pathlib import Path
 
@@ -61,7 +60,7 @@ def train_summary(
     }
     card = assessment_cards.summary_card(venues, recipe, most, scores)
     keys = tuple(one.paper.key for one in papers["train"])
-    weights = summariser.to_bytes(network)
+    weights = summariser.to_bytes(recipe, network.learnt())
     candidate = TrainedModel("summary", weights, data_hash(pairs), scores, card, keys)
     trained = bundled(candidate, bundle) if bundle else _admit(run, candidate, papers["validation"])
     checkpoint.unlink()
@@ -117,7 +116,7 @@ def evaluate_summary(
     if not (papers := spread(_unseen(reviewed_papers(run, venues)["test"], trained), most)):
         raise InputError("The model was trained on all these test papers; name other venues.")
     own = [one.manuscript for one in papers]
-    untuned = Seq2Seq(replace(summariser.recipe_of(trained.weights), rank=0), run.settings.device)
+    untuned = Generator(summariser.recipe_of(trained.weights), {}, run.settings.device)
     tuned = _written(run, load_summariser(run, trained), papers)
     texts = {
         "checked": [
@@ -125,7 +124,7 @@ def evaluate_summary(
             for some in summary.checked(own, tuned, load_checker(run))
         ],
         "tuned": tuned,
-        "untuned": _written(run, Generator(untuned), papers),
+        "untuned": _written(run, untuned, papers),
         _LEAD: [" ".join(sections.all_sentences(sections.abstract_of(one))[:3]) for one in own],
     }
     sampled, rows = set(spread(range(len(papers)), scored)), []

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from reviewagg.errors import InputError, ReviewaggError
+from reviewagg.pipeline.checks import check_load
 from reviewagg.pipeline.load import Load, Loaded
 from reviewagg.pipeline.pdfs import download_pdfs
 from reviewagg.pipeline.run import Run
@@ -36,9 +37,10 @@ def sync(run: Run) -> Loaded:
                 raise ReviewaggError(f"{error} {kept}") from error
             _check_not_vanished(run, sweep.position)
             loaded = _store(run, audit, load, sweep.position, is_complete=True)
-        return (
-            loaded + download_pdfs(run, audit, api) if run.venue_settings.download_pdfs else loaded
-        )
+        if run.venue_settings.download_pdfs:
+            loaded += download_pdfs(run, audit, api)
+        check_load(run)
+    return loaded
 
 
 def sample(run: Run) -> Loaded:

@@ -26,7 +26,12 @@ class Refused(Exception):
 
 
 def message(
-    sender: str, to: str, subject: str, body: str, attachment: tuple[str, bytes], identity: str
+    sender: str,
+    to: str,
+    subject: str,
+    body: str,
+    attachment: tuple[str, bytes] | None,
+    identity: str,
 ) -> EmailMessage:
     """Messages of one `identity` share their id, so that a mailbox can drop a repeat."""
     mail = EmailMessage()
@@ -37,9 +42,10 @@ def message(
     domain = mail["From"].addresses[0].domain
     mail["Message-ID"] = f"<{hashlib.sha256(identity.encode()).hexdigest()[:32]}@{domain}>"
     mail.set_content(body, cte="quoted-printable")
-    name, data = attachment
-    maintype, subtype = _TYPES[name.rpartition(".")[2]]
-    mail.add_attachment(data, maintype, subtype, filename=name)
+    if attachment:
+        name, data = attachment
+        maintype, subtype = _TYPES[name.rpartition(".")[2]]
+        mail.add_attachment(data, maintype, subtype, filename=name)
     return mail
 
 
@@ -89,6 +95,14 @@ class Mailer:
                 with suppress(OSError):
                     server.quit()
                 server.close()
+
+    def check(self) -> None:
+        """Connects and logs in, and sends nothing."""
+        try:
+            with self._connect() as server:
+                self._secure(server)
+        except (OSError, UnicodeError) as error:
+            raise self._unusable(error) from error
 
     def _connect(self) -> smtplib.SMTP:
         mail = self._settings

@@ -1,15 +1,12 @@
 """What mails and the webhook say."""
 
-import requests
-
-from reviewagg.errors import ReviewaggError
 from reviewagg.records import Json
 from reviewagg.reports.attention import REASONS
 from reviewagg.reports.board import Board
 from reviewagg.reports.rendering import counted, moment, number_of
+from reviewagg.reports.webhook import as_plain_text
 
 _PAPERS_NAMED = 5
-_WEBHOOK_SECONDS = 30
 FOR_A_REVIEWER = (
     "Thank you for reviewing.\n\nThe attached page shows your own comments, and where a pointer "
     "into the paper might help the authors. A model chose them, and it is often wrong: you are the "
@@ -48,20 +45,6 @@ def summary(board: Board) -> Json:
         "papers_for_attention": len(board.attention),
     }
     listed = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items())
-    # Chat services show `text`, and read what is in angle brackets as a mention or a link.
-    venue = board.heading.venue.replace("<", "‹").replace(">", "›")
+    venue = as_plain_text(board.heading.venue)
     text = f"The report on {venue} is ready. {listed.capitalize()}."
     return {"text": text, "venue": board.heading.venue, "run_id": board.run_id, **counts}
-
-
-def post(url: str, body: Json) -> None:
-    """The address is a secret, so no error quotes it."""
-    try:
-        answer = requests.post(url, json=body, timeout=_WEBHOOK_SECONDS, allow_redirects=False)
-    except requests.RequestException as error:
-        cause = type(error).__name__
-    else:
-        if 200 <= answer.status_code < 300:
-            return
-        cause = f"HTTP {answer.status_code}"
-    raise ReviewaggError(f"The webhook failed ({cause}); check `webhook_url`, then run again.")

@@ -58,6 +58,11 @@ class Directory:
         email = known.get("email") or (person_id if "@" in person_id else None)
         return Person(person_id, storable(shown), known.get("name"), email)
 
+    def aliases(self, name: str) -> set[str]:
+        """Every id and address of the person that this names, in lower case."""
+        known = self._people.get(_folded(name))
+        return {_folded(name), *(alias for alias, one in self._people.items() if one is known)}
+
     def reviewer(
         self, signature: str | None, paper_names: Sequence[str], *, numbered_per_paper: bool
     ) -> tuple[str | None, bool]:

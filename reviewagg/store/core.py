@@ -54,11 +54,7 @@ def replace_venue_facts(
 
 
 def refresh_statistics(database: Database) -> None:
-    """Without this, the queries that follow a large load are planned for empty tables."""
-    database.execute("ANALYZE core.papers (venue, paper_id), core.replies (venue, paper_id)")
-    database.execute(
-        "ANALYZE core.review_versions (venue, paper_id, review_id, reviewer, valid_to)"
-    )
+    database.execute("SELECT core.refresh_statistics()")
 
 
 def _copy_forums(database: Database, venue: str, forums: Sequence[Forum]) -> None:

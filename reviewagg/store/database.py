@@ -1,6 +1,7 @@
 """A connection to Postgres, with the few ways in which the store uses it."""
 
 import io
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ DATABASE_ERRORS = (DBAPIError, psycopg2.Error)
 _ROWS_PER_COPY = 500
 _COLUMN_TYPES = """SELECT attname, format_type(atttypid, NULL) FROM pg_attribute
                    WHERE attrelid = CAST(:table AS regclass)"""
+# The server then ends a dead client's query and frees its locks, also if its machine vanished.
+_SESSION = """SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;
+    SET tcp_keepalives_count = 6; SET client_connection_check_interval = '5s'; SET jit = off"""
 _URL_FIX = (
     "set REVIEWAGG_DATABASE_URL to postgresql://user:password@host:port/database, "
     "or unset it to use the embedded server"
@@ -28,23 +32,28 @@ _URL_FIX = (
 
 
 class Database:
-    """Each statement commits by itself, unless it is inside `transaction`."""
+    """Each statement commits by itself, unless it is inside `transaction`. Threads take turns."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._in_transaction = False
+        self._turn = threading.RLock()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        if self._in_transaction:
-            yield
-            return
-        self._in_transaction = True
-        try:
-            with self._connection.begin():
+        with self._turn:
+            if self._in_transaction:
                 yield
-        finally:
-            self._in_transaction = False
+                return
+            # SQLAlchemy would connect again, without this session's locks and role.
+            if self.is_lost:
+                raise psycopg2.OperationalError("the connection was lost")
+            self._in_transaction = True
+            try:
+                with self._connection.begin():
+                    yield
+            finally:
+                self._in_transaction = False
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -101,10 +110,13 @@ class Database:
 
 
 @contextmanager
-def connect(settings: Settings) -> Iterator[Database]:
-    """Starts the embedded server if it is needed, and brings the schema up to date."""
+def connect(settings: Settings, *, as_admin: bool = False) -> Iterator[Database]:
+    """Starts the embedded server if it is needed, and brings the schema up to date.
+
+    Whatever the login, it then has only the writer's rights, unless it asks for more.
+    """
     url = database_url(settings)
-    options = {"connect_timeout": 15, "client_encoding": "UTF8"}
+    options = {"connect_timeout": 15, "client_encoding": "UTF8", "keepalives_idle": 60}
     engine = create_engine(url, poolclass=NullPool, hide_parameters=True, connect_args=options)
     try:
         connection = engine.connect()
@@ -115,11 +127,22 @@ def connect(settings: Settings) -> Iterator[Database]:
     with connection:
         migrate(connection)
         try:
-            yield Database(connection)
+            database = Database(connection)
+            _take_role(database, "reviewagg_admin" if as_admin else "reviewagg_writer")
+            yield database
         except DATABASE_ERRORS as error:
             raise ReviewaggError(
                 f"Postgres failed ({database_message(error)}); check the server, then run again."
             ) from error
+
+
+def _take_role(database: Database, role: str) -> None:
+    if not database.value("SELECT pg_has_role(:role, 'USAGE')", role=role):
+        raise InputError(
+            f"This needs the role {role}, which {database.value('SELECT current_user')} lacks; "
+            "set REVIEWAGG_DATABASE_URL to a login that has it."
+        )
+    database.execute(f"SET ROLE {role}; {_SESSION}")
 
 
 def database_message(error: BaseException) -> str:
@@ -128,7 +151,7 @@ def database_message(error: BaseException) -> str:
 
 def database_url(settings: Settings) -> URL:
     if settings.database_url is None:
-        return EmbeddedPostgres(settings.home).start("reviewagg")
+        return EmbeddedPostgres(settings.home, settings.postgres_port).start("reviewagg")
     try:
         url = make_url(settings.database_url.get_secret_value())
     except (ArgumentError, ValueError):

@@ -1,4 +1,4 @@
-"""Brings a database to this version's schema: Alembic for tables, then the views."""
+"""Brings a database to this version's schema: Alembic for tables, then the views and the rights."""
 
 import tomllib
 
@@ -8,39 +8,53 @@ from sqlalchemy.exc import DBAPIError
 from reviewagg.errors import ReviewaggError, first_line
 from reviewagg.shipped import shipped_folder
 
-_MIGRATION_LOCK = 7200
+MIGRATION_LOCK = 7200
 _AS_WRITTEN = {"no_parameters": True}
+# Set last. A restore brings tables without it, and so without trusted owners and rights.
+_READY = "ready"
+
+
+def newest_revision() -> str:
+    return _known()[-1]
 
 
 def migrate(connection: Connection) -> None:
-    known = sorted(path.name[:4] for path in shipped_folder("sql").glob("migrations/versions/*.py"))
+    """In one transaction, so that a failure leaves the database as it was."""
+    done = (newest_revision(), _READY)
     try:
         with connection.begin():
-            if _revision(connection) == known[-1]:
+            if _state(connection) == done:
                 return
-            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-            revision = _revision(connection)
-            if revision not in (None, *known):
+            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": MIGRATION_LOCK})
+            state = _state(connection)
+            if state[0] not in (None, *_known()):
                 raise ReviewaggError(
-                    f"The database has schema {revision}, from a newer reviewagg; upgrade this one."
+                    f"The database has schema {state[0]}, from a newer reviewagg; upgrade this one."
                 )
-            if revision != known[-1]:
+            if state != done:
+                _run_script(connection, "roles/create.sql")
                 _upgrade_tables(connection)
-                define_views(connection)
+                _define_views(connection)
+                _run_script(connection, "roles/grant.sql")
+                connection.execute(text(f"COMMENT ON TABLE reviewagg_schema_version IS '{_READY}'"))
     except DBAPIError as error:
         raise ReviewaggError(
             f"Cannot set up the database ({first_line(error.orig or error)}); it needs the "
-            "pgvector extension and a user who may create schemas and roles."
+            "pgvector extension, and `reviewagg migrate` with the administrator's login."
         ) from error
 
 
-def _revision(connection: Connection) -> str | None:
-    # pg_tables and not to_regclass, whose cache can miss a table that was made while we waited.
-    listed = "SELECT count(*) FROM pg_tables WHERE tablename = 'reviewagg_schema_version'"
-    if not connection.scalar(text(listed)):
-        return None
-    revision: str | None = connection.scalar(text("TABLE reviewagg_schema_version"))
-    return revision
+def _known() -> list[str]:
+    return sorted(path.name[:4] for path in shipped_folder("sql").glob("migrations/versions/*.py"))
+
+
+def _state(connection: Connection) -> tuple[str | None, str | None]:
+    # pg_class and not to_regclass, whose cache can miss a table that was made while we waited.
+    listed = """SELECT obj_description(oid, 'pg_class') FROM pg_class
+                WHERE relname = 'reviewagg_schema_version'"""
+    if not (found := connection.execute(text(listed)).first()):
+        return None, None
+    return connection.scalar(text("TABLE reviewagg_schema_version")), found[0]
 
 
 def _upgrade_tables(connection: Connection) -> None:
@@ -52,10 +66,15 @@ def _upgrade_tables(connection: Connection) -> None:
     command.upgrade(configuration, "head")
 
 
-def define_views(connection: Connection) -> None:
+def _run_script(connection: Connection, name: str) -> None:
+    script = (shipped_folder("sql") / name).read_text("utf-8")
+    connection.exec_driver_sql(script, execution_options=_AS_WRITTEN)
+
+
+def _define_views(connection: Connection) -> None:
     folder = shipped_folder("sql") / "views"
     for script in sorted(folder.glob("*.sql")):
-        connection.exec_driver_sql(script.read_text("utf-8"), execution_options=_AS_WRITTEN)
+        _run_script(connection, f"views/{script.name}")
 
     comments = tomllib.loads((folder / "comments.toml").read_text("utf-8"))
     for view, comment in comments["views"].items():

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from reviewagg.records import RawRecord, RawVersion, storable
+from reviewagg.records import Json, RawRecord, RawVersion, storable
 from reviewagg.store.binary import from_json, to_json
 from reviewagg.store.database import Database
 
@@ -63,8 +63,7 @@ class Batch:
         stored = self._stored.get(key)
         if _is_older(record, stored) or _is_older(record, self._arrived.get(key)):
             return
-        body_hash = hashlib.sha256(body).hexdigest()[:32]
-        version = _Version(paper_id, record.layout, body_hash, record.modified_at, record.deleted)
+        version = _Version(paper_id, record.layout, _hash(body), record.modified_at, record.deleted)
         if stored and stored[:5] == version[:5]:
             self._arrived[key] = version
         else:
@@ -105,6 +104,14 @@ class Batch:
         return [version.paper_id for _, version in (*deletions, *arrivals)]
 
 
+def hash_of(body: Json) -> str:
+    return _hash(to_json(body))
+
+
+def _hash(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()[:32]
+
+
 def _is_older(record: RawRecord, known: _Version | None) -> bool:
     return bool(
         known
@@ -141,6 +148,13 @@ def by_paper(
     versions = _versions(database, chosen, venue=venue, paper_ids=list(paper_ids or ()))
     for paper_id, group in groupby(versions, lambda version: version.record.paper_id):
         yield str(paper_id), list(group)
+
+
+def every_version(database: Database, venue: str) -> Iterator[tuple[int, RawRecord]]:
+    """Each with its row's id. Call it inside a transaction."""
+    query = "SELECT id, key, paper_id, layout, body::text FROM raw.records WHERE venue = :venue"
+    for row_id, key, paper_id, layout, body in database.stream(query, venue=venue):
+        yield row_id, RawRecord(key, paper_id, layout, from_json(body))
 
 
 def _versions(database: Database, condition: str, **values: object) -> Iterator[RawVersion]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pgvector import Vector
 
-from reviewagg.records import Json, Review
+from reviewagg.records import Json, Review, Shard
 from reviewagg.store.database import Database
 
 SubjectKind = Literal[
@@ -49,7 +49,7 @@ def review_subject(review: Review, kind: SubjectKind = "review") -> str:
 
 
 # Each subject, with the newest row that its present inputs have under this producer.
-_MATCHES = """
+_MATCHES = f"""
     SELECT subjects.*, found.id AS result_id, found.error, found.value, found.embedding
     FROM derived.subjects LEFT JOIN LATERAL (
         SELECT id, error, value, embedding FROM derived.results
@@ -57,7 +57,9 @@ _MATCHES = """
           AND input_hash = md5(subjects.subject_hash || :context) AND model_version = :version
         ORDER BY id DESC LIMIT 1
     ) found ON true
-    WHERE subjects.venue = :venue AND kind = ANY(:kinds)
+    WHERE subjects.venue = :venue AND kind = ANY(:kinds) AND (
+        :buckets IS NULL OR abs(hashtext(paper_id) % {Shard.BUCKETS}) = ANY(CAST(:buckets AS int[]))
+    )
 """
 
 
@@ -76,11 +78,13 @@ class Results:
         kinds: Sequence[SubjectKind],
         version: str,
         context: object = None,
+        shard: Shard | None = None,
     ) -> None:
         self._database = database
         self._context = "" if context is None else _md5(json.dumps(context, sort_keys=True))
         self._names = {"venue": venue, "step": step, "version": version}
-        self._values = {**self._names, "kinds": list(kinds), "context": self._context}
+        self._values: Json = {**self._names, "kinds": list(kinds), "context": self._context}
+        self._values["buckets"] = shard and shard.buckets
 
     def missing(
         self, paper_ids: Collection[str] | None = None, *, retry_failed: bool = False
@@ -111,26 +115,34 @@ class Results:
         )
 
     def save(
-        self, run_id: str, results: Sequence[tuple[Subject, Result]], *, as_current: bool
+        self,
+        run_id: str,
+        results: Sequence[tuple[Subject, Result]],
+        runtime: str | None,
+        *,
+        as_current: bool,
     ) -> None:
         with self._database.transaction():
             newest = self._database.value("SELECT coalesce(max(id), 0) FROM derived.results")
             self._database.copy(
                 "derived.results",
-                "venue, step, model_version, run_id, subject, paper_id, subject_hash, input_hash, "
-                "value, embedding, error",
+                "venue, step, model_version, run_id, runtime, subject, paper_id, subject_hash, "
+                "input_hash, value, embedding, error",
                 (
-                    (*self._names.values(), run_id, *self._row(subject, result))
+                    (*self._names.values(), run_id, runtime, *self._row(subject, result))
                     for subject, result in results
                 ),
             )
+            # By subject too, since other shards add rows meanwhile.
             self._database.execute(
                 """INSERT INTO derived.log (venue, step, subject, result_id, failed, run_id)
                    SELECT venue, step, subject, id, error IS NOT NULL, run_id FROM derived.results
                    WHERE :as_current AND id > :newest AND (venue, step) = (:venue, :step)
+                     AND subject = ANY(:subjects)
                    ORDER BY id""",
                 newest=newest,
                 as_current=as_current,
+                subjects=[subject.subject for subject, _ in results],
                 **self._names,
             )
 
@@ -162,7 +174,7 @@ def has_results(database: Database, venue: str, step: str) -> bool:
 
 
 def refresh_statistics(database: Database) -> None:
-    database.execute("ANALYZE derived.log, derived.results (id, venue, step, subject, paper_id)")
+    database.execute("SELECT derived.refresh_statistics()")
 
 
 def _md5(text: str) -> str:

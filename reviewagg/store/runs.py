@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from reviewagg import __version__
 from reviewagg.errors import first_line
-from reviewagg.records import Rejected, storable
+from reviewagg.nlp.usage import Usage
+from reviewagg.records import Rejected, Shard, storable
 from reviewagg.store.database import DATABASE_ERRORS, Database, database_message
 
 # Classes of advisory locks. The first is repeated in the view audit.killed_runs.
-_ALIVE, _VENUE, _STAGE = 7201, 7202, 7203
+_ALIVE, _VENUE, _STAGE, _BUCKET = 7201, 7202, 7203, 7204
 
 
 @dataclass
@@ -39,6 +40,22 @@ class StageRun:
         self.items_done += done
         self.items_failed += len(rows)
 
+    def record_usage(self, usage: Usage) -> None:
+        self.database.execute(
+            """UPDATE audit.runs SET model_seconds = coalesce(model_seconds, 0) + :seconds,
+                   runtimes = ARRAY(SELECT DISTINCT unnest(runtimes || :runtimes) ORDER BY 1)
+               WHERE id = :id""",
+            seconds=usage.seconds,
+            runtimes=list(usage.runtimes),
+            id=self.row_id,
+        )
+
+
+def lock_venues(database: Database, venues: Iterable[str]) -> None:
+    """Waits for their loads and stages, and keeps others out until the transaction ends."""
+    for venue in sorted(venues):
+        database.execute(f"SELECT pg_advisory_xact_lock({_VENUE}, hashtext(:name))", name=venue)
+
 
 @contextmanager
 def stage_run(
@@ -49,25 +66,33 @@ def stage_run(
     *,
     changes_core: bool = False,
     part_of: str = "",
+    shard: Shard | None = None,
 ) -> Iterator[StageRun]:
     """Waits for the same stage in other runs. A load waits for every stage, and they for it.
 
-    Work that is `part_of` another stage waits for that one, and that for it.
+    Work that is `part_of` another stage waits for that one, and that for it. A shard waits only
+    for those that have some of its papers.
     """
-    sharing = "" if changes_core else "_shared"
-    locks = [(_STAGE, f"{venue}\n{part_of or stage}", ""), (_VENUE, venue, sharing)]
+    whole = f"{venue}\n{part_of or stage}"
+    locks = [
+        (_STAGE, whole, "_shared" if shard else ""),
+        *((_BUCKET, f"{whole}\n{bucket}", "") for bucket in (shard.buckets if shard else ())),
+        (_VENUE, venue, "" if changes_core else "_shared"),
+    ]
     for space, name, mode in locks:
         database.execute(f"SELECT pg_advisory_lock{mode}({space}, hashtext(:name))", name=name)
     with database.transaction():
         database.execute(
-            "UPDATE audit.runs SET status = 'killed' WHERE id IN (SELECT id FROM audit.killed_runs)"
+            """UPDATE audit.runs SET status = 'killed'
+               WHERE status = 'running' AND id IN (SELECT id FROM audit.killed_runs)"""
         )
         row_id = database.value(
-            """INSERT INTO audit.runs (run_id, venue, stage, code_version)
-               VALUES (:run_id, :venue, :stage, :version) RETURNING id""",
+            """INSERT INTO audit.runs (run_id, venue, stage, shard, code_version)
+               VALUES (:run_id, :venue, :stage, :shard, :version) RETURNING id""",
             run_id=run_id,
             venue=venue,
             stage=stage,
+            shard=shard and str(shard),
             version=__version__,
         )
         database.execute(f"SELECT pg_advisory_lock({_ALIVE}, :id)", id=row_id)

@@ -67,7 +67,11 @@ def get(database: Database, venue: str) -> Venue:
 def set_state(database: Database, venue: str, state: State) -> None:
     get(database, venue)
     database.execute(
-        "UPDATE core.venues SET state = :state WHERE venue = :venue", state=state, venue=venue
+        """UPDATE core.venues SET state = :state,
+               closed_at = CASE WHEN :state = 'closed' THEN coalesce(closed_at, now()) END
+           WHERE venue = :venue""",
+        state=state,
+        venue=venue,
     )
 
 

@@ -67,13 +67,16 @@ FROM core.reviews GROUP BY venue, reviewer;
 -- Each subject's last good result.
 CREATE OR REPLACE VIEW derived.current AS
 SELECT
-    result.*,
+    result.id, result.venue, result.step, result.subject, result.paper_id, result.subject_hash,
+    result.input_hash, result.model_version, result.run_id, result.value, result.embedding,
+    result.error, result.created_at,
     log.since,
     EXISTS (
         SELECT FROM derived.log later
         WHERE (later.venue, later.step, later.subject) = (log.venue, log.step, log.subject)
           AND later.id > log.id
-    ) AS failed_since
+    ) AS failed_since,
+    result.runtime
 FROM derived.log
 JOIN derived.results result ON result.id = log.result_id
 WHERE NOT log.failed AND NOT EXISTS (

@@ -49,12 +49,13 @@ FROM core.reviews,
 jsonb_array_elements(sections) WITH ORDINALITY section (span, position),
 jsonb_to_record(span) AS fields (name text, start integer, "end" integer);
 
-CREATE OR REPLACE VIEW analytics.replies AS
+-- Without the barrier, an error in a query's own condition could quote a confidential row.
+CREATE OR REPLACE VIEW analytics.replies WITH (security_barrier) AS
 SELECT venue, paper_id, reply_id, parent_id, speaker, reviewer, text, created_at
 FROM core.replies WHERE NOT confidential;
 
 -- Authorship and conflicts stay out: beside a public author list they would unmask a pseudonym.
-CREATE OR REPLACE VIEW analytics.assignments AS
+CREATE OR REPLACE VIEW analytics.assignments WITH (security_barrier) AS
 SELECT venue, paper_id, role, pseudonym AS person
 FROM core.roles WHERE role IN ('reviewer', 'area_chair') AND paper_id IS NOT NULL;
 

@@ -9,7 +9,7 @@ SELECT
     CASE WHEN id IN (SELECT id FROM audit.killed_runs) THEN 'killed' ELSE status END AS status,
     started_at, finished_at, items_done, items_failed,
     CASE stage WHEN 'import' THEN analytics.without_quotations(error) ELSE error END AS error,
-    code_version, peak_memory_mb
+    code_version, peak_memory_mb, shard, runtimes, model_seconds
 FROM audit.runs;
 
 -- The record itself may be confidential, so it stays in audit.quarantine.
@@ -20,7 +20,7 @@ FROM audit.quarantine JOIN audit.runs ON runs.id = stage_run;
 CREATE OR REPLACE VIEW analytics.lineage AS
 SELECT
     venue, paper_id, step, subject, input_hash, run_id, model_version, created_at, since,
-    failed_since OR result.subject_hash <> subjects.subject_hash AS stale
+    failed_since OR result.subject_hash <> subjects.subject_hash AS stale, runtime
 FROM derived.current result JOIN derived.subjects USING (venue, subject, paper_id);
 
 CREATE OR REPLACE VIEW analytics.models AS
@@ -44,3 +44,12 @@ SELECT venue, paper_id, reason, input_hash IS NULL AS undone, created_at FROM au
 -- those that a chair did not get would show whose they are.
 CREATE OR REPLACE VIEW analytics.deliveries AS
 SELECT venue, night, run_id, audience, person, status, created_at FROM audit.deliveries;
+
+CREATE OR REPLACE VIEW analytics.checks AS
+SELECT venue, run_id, measure, value, passed, detail, created_at FROM audit.checks;
+
+CREATE OR REPLACE VIEW analytics.alerts AS
+SELECT venue, run_id, message, status, created_at FROM audit.alerts;
+
+CREATE OR REPLACE VIEW analytics.erasures AS
+SELECT kind, venue, deleted_rows, erased_by, created_at FROM audit.erasures;

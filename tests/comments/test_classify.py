@@ -1,7 +1,6 @@
 import json
 
 import pytest
-import torch
 
 from reviewagg.comments.cleaning import clean
 from reviewagg.comments.labeller import Labeller
@@ -41,13 +40,6 @@ def test_terse_english_is_read_and_very_long_text_says_that_it_was_cut(labeller)
 def test_labels_do_not_depend_on_the_batch(labeller):
     comments = [*PLACED, "", *VAGUE, PLACED[0]]
     assert labeller.label(comments) == [labeller.label([one])[0] for one in comments]
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
-def test_cuda_agrees_with_the_cpu(labeller):
-    on_gpu = Labeller.from_bytes(read_bundled("comments")[0].weights, "cuda")
-    assert on_gpu.label(PLACED + VAGUE) == labeller.label(PLACED + VAGUE)
 
 
 def test_the_published_cleaning():

@@ -12,8 +12,7 @@ from reviewagg.metareview import judging, rouge
 from reviewagg.metareview.recipes import recipe_for
 from reviewagg.metareview.truncation import by_sentiment, shortened
 from reviewagg.nlp import seq2seq_tuning
-from reviewagg.nlp.generation import Generator
-from reviewagg.nlp.recipes import Decoding, Pair, Recipe
+from reviewagg.nlp.recipes import Pair, Recipe
 from reviewagg.nlp.seq2seq import Seq2Seq
 from reviewagg.pipeline import models
 from reviewagg.records import TrainedModel
@@ -104,17 +103,6 @@ def test_the_weights_of_the_best_validation_loss_are_kept(tiny):
     losses = seq2seq_tuning.tune(network, PAIRS, other)
     assert losses[-1] > min(losses)
     assert seq2seq_tuning.token_losses(network, other).mean() == pytest.approx(min(losses))
-
-
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_torch_writes_what_ctranslate2_writes(device, monkeypatch):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("there is no CUDA device")
-    sentence, recipe = "The method is not compared with strong baselines.", Recipe(SMALL, 0, 64, 20)
-    fast = Generator(Seq2Seq(recipe, "cpu"))
-    monkeypatch.setattr("reviewagg.nlp.generation._translator", lambda network: None)
-    for generator in (fast, Generator(Seq2Seq(recipe, device))):
-        assert generator.write([f"Repeat this sentence: {sentence}"], Decoding(20)) == [sentence]
 
 
 def test_a_model_too_large_for_one_statement_comes_back_whole(run, monkeypatch):

@@ -1,20 +1,13 @@
 """Mail through a real SMTP server, and the webhook, both on loopback."""
 
-import email
-import email.policy
 import io
 import json
 import re
-import socket
-import ssl
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import ExitStack
 
 import openpyxl
 import pytest
-import trustme
-from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from reviewagg.records import Person, Role
@@ -23,6 +16,7 @@ from reviewagg.reports.mail import Refused, message
 from reviewagg.sample import SAMPLE_VENUE
 from reviewagg.sources.files.cells import authors
 from tests.invented import V
+from tests.servers import Webhook, free_port, mail_server, mail_settings, parsed
 
 PC, AC, OTHER_AC = "pc@example.org", "ac@example.org", "other@example.org"
 TITLES = {"Alpha", "Beta", "Gamma", "Delta"}
@@ -35,56 +29,21 @@ REVIEWS = f"""paper_id,title,authors,reviewer,rating,review,area_chair
 TO_CHAIRS = "program_chairs = true\narea_chairs = true"
 
 
-def parsed(data):
-    return email.message_from_bytes(data, policy=email.policy.default)
-
-
-class Mailbox:
-    def __init__(self):
-        self.mails, self.refusals = [], {}
-
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        envelope.rcpt_tos.append(address)
-        if self.refusals.get(address) == "hang up":
-            server.transport.abort()
-        return self.refusals.get(address, "250 OK")
-
-    async def handle_DATA(self, server, session, envelope):
-        self.mails.append((*envelope.rcpt_tos, parsed(envelope.content)))
-        return "250 OK"
-
-    def take(self):
-        mails, self.mails = self.mails, []
-        assert len(dict(mails)) == len(mails)
-        return dict(mails)
-
-
 @pytest.fixture
 def smtp(tmp_path):
     """Starts a server and writes the settings. Returns its mailbox."""
-    authority, controllers = trustme.CA(), []
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
 
     def start(
         deliver=TO_CHAIRS, venue=V, security="starttls", mail='ca_file = "ca.pem"', **options
     ):
-        with socket.create_server(("127.0.0.1", 0)) as unused:
-            port = unused.getsockname()[1]
-        starttls = {"tls_context": context, "require_starttls": True}
-        options = ({"ssl_context": context} if security == "tls" else starttls) | options
-        controllers.append(Controller(Mailbox(), "127.0.0.1", port, **options))
-        controllers[-1].start()
+        port = free_port()
         (tmp_path / "reviewagg.toml").write_text(
-            f'[mail]\nhost = "127.0.0.1"\nport = {port}\nsecurity = "{security}"\n{mail}\n'
-            f'sender = "Chairs <chairs@example.org>"\n[venues."{venue}".deliver]\n{deliver}\n'
+            mail_settings(port, security, mail) + f'[venues."{venue}".deliver]\n{deliver}\n'
         )
-        return controllers[-1].handler
+        return servers.enter_context(mail_server(tmp_path / "ca.pem", port, security, **options))
 
-    yield start
-    for controller in controllers:
-        controller.stop()
+    with ExitStack() as servers:
+        yield start
 
 
 @pytest.fixture
@@ -100,8 +59,8 @@ def staffed(cli, tmp_path):
 
 
 @pytest.fixture
-def next_night(run):
-    return lambda: run.database.execute("UPDATE audit.deliveries SET night = night - 1")
+def next_night(superuser):
+    return lambda: superuser("UPDATE audit.deliveries SET night = night - 1")
 
 
 def everything_in(mail):
@@ -259,27 +218,15 @@ def test_a_large_report_is_cut_to_the_most_pressing_pages(analysed, smtp):
 def test_the_webhook_gets_counts_alone_and_its_address_stays_secret(
     cli, sql, staffed, configure, monkeypatch
 ):
-    posts, codes = [], [500, 200]
-
-    class Hook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(codes.pop(0))
-            self.end_headers()
-
-        def log_message(self, *arguments):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Hook) as server:
-        threading.Thread(target=server.serve_forever).start()
-        monkeypatch.setenv("REVIEWAGG_WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/t0ken")
-        configure(V, "deliver.webhook = true")
-        try:
-            printed = [cli("deliver", V, expect=code).err for code in (1, 0, 0)]
-        finally:
-            server.shutdown()
-    assert "HTTP 500" in printed[0] and "t0ken" not in repr([printed, sql("TABLE runs")])
-    assert len(posts) == 2 and (posts[1]["papers"], posts[1]["missing_reviews"]) == (4, 4)
+    configure(V, "deliver.webhook = true")
+    with Webhook() as webhook:
+        monkeypatch.setenv("REVIEWAGG_WEBHOOK_URL", webhook.url)
+        webhook.status, printed, posts = 500, [], webhook.posts
+        for code in (1, 0, 0):
+            printed.append(cli("deliver", V, expect=code).err)
+            webhook.status = 200
+    assert "HTTP 500" in printed[0] and "planted" not in repr([printed, sql("TABLE runs")])
+    assert [(post["papers"], post["missing_reviews"]) for post in posts] == [(4, 4)]
     assert not any(secret in repr(posts) for secret in (*TITLES, "@", "P-"))
 
 

@@ -1,0 +1,118 @@
+"""For the administrator: `migrate`, `login`, `backup`, `restore` and `erase`."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from reviewagg.cli.common import Venue, open_run, print_table
+from reviewagg.cli.ingest import check_exists
+from reviewagg.errors import InputError
+
+erase_app = typer.Typer(help="Erase a venue or a person for good.", no_args_is_help=True)
+
+Reason = Annotated[str, typer.Option(help="Kept in the audit, such as a ticket's number.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Erase. Without it, only show what would go.")]
+
+
+def migrate() -> None:
+    """Bring the database to this version's schema. Any command of the administrator does."""
+    from reviewagg.store.migrate import newest_revision
+
+    with open_run(as_admin=True):
+        print(f"The database has schema {newest_revision()}.")
+
+
+def login(
+    role: Annotated[Literal["analyst", "writer", "admin"], typer.Argument()] = "analyst",
+    renew: Annotated[bool, typer.Option("--renew", help="Replace its password.")] = False,
+) -> None:
+    """Print a URL with which other programs can connect to the embedded Postgres."""
+    from reviewagg.store.embedded import EmbeddedPostgres
+
+    with open_run() as run:
+        if run.settings.database_url:
+            raise InputError(
+                "The database is an external one; have its administrator create a login "
+                f"`IN ROLE reviewagg_{role}`."
+            )
+        print(EmbeddedPostgres(run.settings.home).login(f"reviewagg_{role}", renew=renew))
+
+
+def backup(
+    out: Annotated[
+        Path | None, typer.Argument(help="By default a new file in the home folder's backups.")
+    ] = None,
+) -> None:
+    """Write the whole database to one file."""
+    from reviewagg.store.backup import back_up
+    from reviewagg.store.database import database_url
+
+    if out and out.exists():
+        raise InputError(f"{out} exists already; name a new file.")
+    with open_run() as run:
+        folder, kept = run.settings.home / "backups", run.settings.backups_kept
+        if not (out or kept):
+            print("No backup was made, since `backups_kept` is 0.")
+            return
+        path = out or folder / f"reviewagg-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.dump"
+        back_up(run.database, database_url(run.settings), path)
+    for old in () if out else sorted(folder.glob("reviewagg-????????T*.dump"))[:-kept]:
+        old.unlink()
+    print(path.resolve())
+
+
+def restore(path: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
+    """Fill an empty database from a backup, of this version or an earlier one."""
+    from reviewagg.store import backup, venues
+    from reviewagg.store.database import database_url
+
+    check_exists(path)
+    with open_run(as_admin=True) as run:
+        backup.restore(run.database, database_url(run.settings), path.resolve())
+    with open_run() as run:
+        print(f"Venues restored: {len(venues.all_venues(run.database))}.")
+
+
+@erase_app.command()
+def venue(venue: Venue, reason: Reason = "", yes: Yes = False) -> None:
+    """Erase a venue's records, results, runs and report."""
+    from reviewagg.pipeline.erase import erase_venue
+
+    with open_run(venue, as_admin=True) as run:
+        _show(erase_venue(run, reason, for_real=yes), yes)
+
+
+@erase_app.command()
+def person(
+    who: Annotated[str, typer.Argument(help="A profile id, an address or a pseudonym.")],
+    reason: Reason = "",
+    yes: Yes = False,
+) -> None:
+    """Erase who someone is and what they wrote, in every venue and in later loads."""
+    from reviewagg.pipeline.erase import erase_person
+
+    with open_run(as_admin=True) as run:
+        _show(erase_person(run, who, reason, for_real=yes), yes)
+
+
+@erase_app.command()
+def expired(yes: Yes = False) -> None:
+    """Erase the closed venues whose `keep_days` are over."""
+    from reviewagg.pipeline.erase import erase_venue, past_retention
+
+    with open_run() as run:
+        due = past_retention(run)
+    for name, days in due.items():
+        print(name)
+        with open_run(name, as_admin=True) as run:
+            _show(erase_venue(run, f"keep_days = {days}", is_due=True, for_real=yes), yes)
+    if not due:
+        print("No venue is past its `keep_days`.")
+
+
+def _show(deleted: Counter[str], is_done: bool) -> None:
+    print_table([{"table": table, "rows": count} for table, count in sorted(deleted.items())])
+    print("Erased. Earlier backups still hold it." if is_done else "Nothing was erased; add --yes.")

@@ -1,0 +1,60 @@
+"""Runs a torch network over many inputs: by token budget, in mixed precision, within memory."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+import torch
+
+from reviewagg.errors import ReviewaggError
+from reviewagg.nlp.devices import DEVICE_TURN
+from reviewagg.nlp.usage import METER
+
+log = logging.getLogger(__name__)
+
+# A CPU is fastest while a batch fits its cache; a GPU wants large ones.
+_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
+
+
+class Batches:
+    """Remembers the budget that fits, so that only a stage's first batch runs out of memory."""
+
+    def __init__(self, device: str, *, exact_on_cpu: bool = False, may_overflow: bool = False):
+        """`may_overflow` is for T5, whose activations are too large for float16."""
+        self._device, self._budget = device, _TOKENS_PER_BATCH[device]
+        self._precision = _precision(device, exact_on_cpu, may_overflow)
+
+    def run(self, lengths: Sequence[int], work: Callable[[list[int]], None]) -> None:
+        """Gives `work` the rows of each batch, the longest first. It may get a row twice."""
+        waiting = sorted(range(len(lengths)), key=lambda row: -lengths[row])
+        runtime = f"torch {str(self._precision).removeprefix('torch.')} {self._device}"
+        is_mixed = self._precision != torch.float32
+        mixed = torch.autocast(self._device, self._precision if is_mixed else None, is_mixed)
+        with DEVICE_TURN, mixed, torch.no_grad():
+            while waiting:
+                rows = waiting[: max(1, self._budget // max(1, lengths[waiting[0]]))]
+                try:
+                    with METER.running(runtime):
+                        work(rows)
+                except torch.OutOfMemoryError:
+                    self._halve(len(rows), lengths[rows[0]])
+                else:
+                    del waiting[: len(rows)]
+
+    def _halve(self, rows: int, length: int) -> None:
+        if rows == 1:
+            raise ReviewaggError(
+                "The GPU has no memory left even for one text; "
+                "stop what else runs on it, or set REVIEWAGG_DEVICE to cpu."
+            ) from None
+        self._budget = rows // 2 * length
+        log.warning("Out of GPU memory; going on with batches of %d tokens.", self._budget)
+
+
+def _precision(device: str, exact_on_cpu: bool, may_overflow: bool) -> torch.dtype:
+    if device == "cuda":
+        if torch.cuda.is_bf16_supported(including_emulation=False):
+            return torch.bfloat16
+        return torch.float32 if may_overflow else torch.float16
+    # Where the processor has to emulate bfloat16, it is slower than float32.
+    is_native = torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.bfloat16 if is_native and not exact_on_cpu else torch.float32

@@ -1,0 +1,20 @@
+"""Loads a model when it is first needed, since a quiet night needs none."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+# One for all: transformers' lazy imports fail when two threads run them at once.
+_LOADING = threading.RLock()
+
+
+def once(load: Callable[[], T]) -> Callable[[], T]:
+    loaded = cache(load)
+
+    def get() -> T:
+        with _LOADING:
+            return loaded()
+
+    return get

@@ -1,0 +1,19 @@
+-- Roles belong to the whole server, so another database may have made them already.
+DO $$
+DECLARE role_name text;
+BEGIN
+    FOREACH role_name IN ARRAY ARRAY['reviewagg_admin', 'reviewagg_writer', 'reviewagg_analyst'] LOOP
+        IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role_name) THEN
+            EXECUTE format('CREATE ROLE %I', role_name);
+        END IF;
+    END LOOP;
+    IF NOT pg_has_role('reviewagg_admin', 'reviewagg_writer', 'USAGE') THEN
+        GRANT reviewagg_writer TO reviewagg_admin;
+    END IF;
+    IF NOT pg_has_role('reviewagg_admin', 'reviewagg_analyst', 'USAGE') THEN
+        GRANT reviewagg_analyst TO reviewagg_admin;
+    END IF;
+    IF NOT pg_has_role('reviewagg_admin', 'USAGE') THEN
+        GRANT reviewagg_admin TO CURRENT_USER;
+    END IF;
+END $$;

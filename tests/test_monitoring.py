@@ -1,0 +1,104 @@
+"""Data checks, alerts, `status` and `doctor`."""
+
+import json
+
+import pytest
+
+from reviewagg.reports.status_page import status_page
+from tests.invented import V, decided_venue, small_venue, write_table
+from tests.servers import Webhook, free_port, mail_server, mail_settings
+
+FAILED = "SELECT detail FROM checks WHERE NOT passed ORDER BY created_at"
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    with Webhook() as server:
+        monkeypatch.setenv("REVIEWAGG_ALERT_WEBHOOK_URL", server.url)
+        yield server
+
+
+def problems(cli, expect=1):
+    found = json.loads(cli("status", "--json", expect=expect).out)
+    assert found["healthy"] == (not expect)
+    return found["problems"]
+
+
+def test_a_drop_and_unparsed_scores_each_alert_once(cli, sql, serve, webhook):
+    venue = serve(small_venue(papers=10)).venues[0]
+    cli("sync", V)
+    venue.delete("p1r1")
+    cli("sync", V)
+    assert problems(cli, 0) == webhook.posts == []
+    for number in (2, 3, 4):
+        venue.delete(f"p{number}r1")
+    venue.edit("p5r1", rating="see <below>")
+    cli("sync", V, expect=3)
+    details = ["Reviews: 16, from 19.", "Unparsed records: 1, from 0."]
+    assert [detail for (detail,) in sql(FAILED)] == details
+    assert problems(cli) == [f"{V}: A check failed. {detail}" for detail in details]
+    cli("sync", V, expect=3)
+    assert problems(cli, 0) == []
+    assert [post["text"] for post in webhook.posts] == [
+        f"reviewagg, {V}: A check failed. {detail}" for detail in details
+    ]
+    page = status_page(json.loads(cli("status", "--json").out))
+    assert "In quarantine: 1" in page and "paper p5" in page
+
+
+def test_predictions_that_drift(cli, sql, configure, tmp_path):
+    cli("import", write_table(decided_venue("d", 60), tmp_path / "d.csv", 1), "--venue", V)
+    for rate in (0.3, 0.32, 0.7):
+        configure(V, f"acceptance_rate = {rate}")
+        cli("run", V, "--stages", "predict")
+    [(detail,)] = sql(FAILED)
+    assert detail.startswith("Mean accept probability: 0.")
+    assert sql("SELECT status FROM alerts") == [("no_recipient",)]
+
+
+def test_an_alert_waits_for_the_mail_server(cli, sql, tmp_path):
+    port = free_port()
+    settings = 'alert_addresses = ["ops@example.org"]\n' + mail_settings(port)
+    (tmp_path / "reviewagg.toml").write_text(settings)
+    with mail_server(tmp_path / "ca.pem", port):
+        assert "127.0.0.1 answers" in cli("doctor").out
+    assert "Mail:       FAILED" in cli("doctor", expect=1).out
+    cli("alert", "Line one\nBcc: x@example.org", expect=1)
+    assert problems(cli) == ["Alerts that could not be sent yet: 1."]
+    with mail_server(tmp_path / "ca.pem", port) as mailbox:
+        cli("alert")
+        cli("alert")
+    [(address, mail)] = mailbox.mails
+    assert (address, mail["Bcc"]) == ("ops@example.org", None) and "Line one" in mail["Subject"]
+    assert sql("SELECT status FROM alerts") == [("sent",)]
+
+
+def test_without_a_database_it_is_all_still_told(command, webhook, monkeypatch):
+    assert problems(command) == ["Postgres is not running."]
+    monkeypatch.setenv("REVIEWAGG_DATABASE_URL", "postgresql://u:planted@/d?host=/nowhere")
+    assert "Cannot connect" in problems(command)[0]
+    command("alert", "It failed.", expect=1)
+    assert "It failed. Also: Cannot connect" in webhook.posts[0]["text"]
+    printed = command("doctor", expect=1).out
+    assert "Database:   FAILED" in printed and "GB free" in printed and "planted" not in printed
+
+
+def test_an_active_venue_that_fails_or_falls_behind(cli, serve, superuser):
+    serve(small_venue())
+    cli("run", V, "--sync", "--stages", "report")
+    cli("venues", "add", "Mistyped")
+    cli("sync", "Mistyped", expect=2)
+    superuser("UPDATE core.venues SET loaded_at = loaded_at - interval '2 days'")
+    late, failed = problems(cli)
+    assert late == f"{V}: No sync has finished for 48 hours."
+    assert failed.startswith("Mistyped: The last sync did not finish (")
+    assert failed in cli("status").out
+    for venue in (V, "Mistyped"):
+        cli("venues", "pause", venue)
+    assert problems(cli, 0) == []
+
+
+def test_doctor_tries_the_login(cli, sample, monkeypatch):
+    assert "the login works" in cli("doctor").out
+    monkeypatch.setenv("OPENREVIEW_PASSWORD", "wrong")
+    assert "OpenReview: FAILED. OpenReview refused the login" in cli("doctor", expect=1).out
