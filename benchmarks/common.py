@@ -1,16 +1,19 @@
 """What the benchmarks share: a database of their own, ICLR 2021's forums, and a clock."""
 
 import gzip
+import io
 import json
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from reviewagg.nlp.measures import spread
+from reviewagg.pipeline.importing import import_path
 from reviewagg.pipeline.run import Run
+from reviewagg.pipeline.tasks import run_command
 from reviewagg.records import Json
 from reviewagg.settings import Settings
 from reviewagg.store.database import connect
@@ -25,7 +28,7 @@ def corpus(name: str) -> Path:
 
 
 def forums(count: int) -> list[list[Json]]:
-    """Each forum's notes, taken evenly from all that have a paper."""
+    """Each forum's notes, taken evenly from all of them."""
     with gzip.open(corpus("iclr-2021")) as lines:
         return spread([json.loads(line)["notes"] for line in lines], count)
 
@@ -43,13 +46,26 @@ def scratch(venue: str = ICLR_2021) -> Iterator[Run]:
             EmbeddedPostgres(settings.home).stop()
 
 
-def environment_of(run: Run) -> dict[str, str]:
-    """Points a command at the run's database."""
-    return {
+def write_forums(run: Run, chosen: Iterable[list[Json]]) -> Path:
+    path = run.settings.home / "forums.jsonl"
+    with path.open("w") as file:
+        file.writelines(json.dumps({"notes": notes}) + "\n" for notes in chosen)
+    return path
+
+
+def load(run: Run, chosen: Iterable[list[Json]]) -> None:
+    import_path(run, write_forums(run, chosen))
+
+
+def command(run: Run, *arguments: str, **variables: str) -> None:
+    """`reviewagg` in a new process, on the run's database."""
+    own = {
         "REVIEWAGG_HOME": str(run.settings.home),
         "REVIEWAGG_CONFIG": str(run.settings.home / "reviewagg.toml"),
         "REVIEWAGG_DATABASE_URL": "",
     }
+    with redirect_stdout(io.StringIO()):
+        run_command(*arguments, environment=own | variables)
 
 
 def seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:

@@ -3,15 +3,12 @@
 The first night, one without changes, and one with 2% of the reviews edited.
 """
 
-import io
 import random
 import sys
-from contextlib import redirect_stdout
 
-from common import ICLR_2021, environment_of, forums, scratch, seconds
+from common import ICLR_2021, command, forums, scratch, seconds
 
 from reviewagg.pipeline.run import Run
-from reviewagg.pipeline.tasks import run_command
 from reviewagg.sources.replay import ReplayServer, ReplayVenue
 
 SIZES = (260, 2600)
@@ -31,11 +28,10 @@ def edit_reviews(venue: ReplayVenue) -> None:
 
 
 def night(run: Run, server: ReplayServer, name: str) -> float:
-    no_login = dict.fromkeys(("OPENREVIEW_USERNAME", "OPENREVIEW_PASSWORD"), "")
-    environment = environment_of(run) | server.environment | no_login
-    with redirect_stdout(io.StringIO()):
-        arguments = ("run", run.venue, "--sync", "--run-id", name)
-        total = seconds(run_command, *arguments, environment=environment)
+    names = ("OPENREVIEW_USERNAME", "OPENREVIEW_PASSWORD")
+    no_login = {prefix + name: "" for name in names for prefix in ("", "REVIEWAGG_")}
+    arguments = ("run", run.venue, "--sync", "--run-id", name)
+    total = seconds(command, run, *arguments, **server.environment, **no_login)
     stages = run.database.dicts(STAGES, night=name)
     outside = 1 - sum(stage["in_models"] for stage in stages) / total
     peak = max(stage["peak_memory_mb"] for stage in stages)

@@ -13,7 +13,8 @@ from reviewagg.store.programs import binaries
 
 SCHEMAS = Path(__file__).parent / "schemas"
 COLUMNS = """
-    SELECT table_schema || '.' || table_name, string_agg(quote_ident(column_name), ', ')
+    SELECT table_schema || '.' || table_name,
+        string_agg(quote_ident(column_name), ', ' ORDER BY ordinal_position)
     FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
     WHERE table_schema = 'analytics'
        OR table_type = 'BASE TABLE' AND table_schema IN ('raw', 'core', 'derived', 'audit')
@@ -76,7 +77,7 @@ def test_each_schema_upgrades_with_all_its_rows(revision, command, new_database,
     after = rows(columns)
     # The first digests were another kind of text. They stay stored, and the next run replaces them.
     if revision == "0001":
-        del before["analytics.meta_reviews"]
+        del before["analytics.meta_reviews"], before["analytics.digest_quotations"]
     assert {name: after[name] for name in before} == before
     new_database()
     command("restore", dump)

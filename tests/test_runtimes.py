@@ -56,7 +56,9 @@ def summaries(device):
 
 
 def entities(device):
-    found = Extractor.from_bytes(bundled("extractor"), device).annotate([TEXTS[2].split(), []])
+    found = Extractor.from_bytes(bundled("extractor"), device).annotate(
+        [TEXTS[2].replace(".", " .").split(), []]
+    )
     assert found[0].entities and found[0].relations
     return [(one.entities, one.relations) for one in found]
 

@@ -1,5 +1,6 @@
 """The list of commands, and how errors reach the user."""
 
+import gc
 import logging
 import signal
 import sys
@@ -87,6 +88,8 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers = [_ToStandardError()]
     log.propagate = False
+    # Imports and loads make millions of objects and few cycles, so looking often only slows them.
+    gc.set_threshold(200_000)
     # Ends through the usual clean-up, so that the run is recorded as killed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

@@ -23,6 +23,7 @@ def report(
         out = out or nightly_folder(run.settings.home, venue)
         write_report(run, audit, out)
     print(out.resolve() if is_zip(out) else out.resolve() / "index.html")
+    exit_for_quarantine(audit.items_failed)
 
 
 def dismiss(

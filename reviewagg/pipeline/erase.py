@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from reviewagg.errors import InputError
@@ -90,8 +90,17 @@ class _InVenue:
         by_pseudonym = {p.person_id for p in self._people if p.pseudonym in names}
         return {alias for name in by_pseudonym or names for alias in self._directory.aliases(name)}
 
-    def names_of(self, ids: Iterable[str]) -> set[str]:
-        return {name for one in ids if (name := self._directory.person(one).name)}
+    def names_of(self, ids: set[str]) -> set[str]:
+        """From their profile, and from the lists of authors that they are in."""
+        names = {name for one in ids if (name := self._directory.person(one).name)}
+        for history in self._histories():
+            for paper in _papers(history):
+                listed = (paper.fields.get(name, ()) for name in ("authors", "author_names"))
+                with suppress(ValueError):  # Lists of two lengths do not say who is who.
+                    names |= {
+                        name for one, name in zip(*listed, strict=True) if one.casefold() in ids
+                    }
+        return names
 
     def erase(self, eraser: Eraser, ids: set[str], full_names: set[str]) -> bool:
         """Whether the venue held anything of them."""
@@ -122,13 +131,19 @@ class _InVenue:
 
     def _written_by(self, pseudonyms: set[str]) -> Iterator[RawRecord]:
         """Also under an anonymous label."""
-        for paper_id, versions in raw.by_paper(self.run.database, self.run.venue):
-            history = History(paper_id, versions, self._declared)
-            papers = (note for entries in history.records("paper") for _, note in entries if note)
-            names = [paper_id, *{as_text(note.fields.get("number")) for note in papers}]
+        for history in self._histories():
+            names = [history.paper_id, *{as_text(p.fields.get("number")) for p in _papers(history)}]
             for entries in history.records("review", "reply"):
                 for version, note in entries:
                     signature = as_text(note.signature) if note else None
                     signer, _ = self._directory.reviewer(signature, names, numbered_per_paper=False)
                     if signer in pseudonyms:
                         yield version.record
+
+    def _histories(self) -> Iterator[History]:
+        for paper_id, versions in raw.by_paper(self.run.database, self.run.venue):
+            yield History(paper_id, versions, self._declared)
+
+
+def _papers(history: History) -> list[Note]:
+    return [note for entries in history.records("paper") for _, note in entries if note]

@@ -1,6 +1,5 @@
 """From a source's records to raw."""
 
-import gc
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -40,12 +39,8 @@ class Load:
         self._places: dict[str, str] = {}
         self._families: set[str] = set()
         self.seen = set(seen_earlier)
-        # A load makes millions of objects and no cycles, so looking for some only slows it.
-        self._collector_thresholds = gc.get_threshold()
-        gc.set_threshold(200_000)
 
     def close(self) -> None:
-        gc.set_threshold(*self._collector_thresholds)
         self._batch.close()
 
     def read(self, items: Iterable[RawRecord | Rejected]) -> None:

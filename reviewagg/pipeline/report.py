@@ -10,6 +10,7 @@ from reviewagg.pipeline import report_files as made
 from reviewagg.pipeline.board import board_for, load_board, people_of
 from reviewagg.pipeline.report_place import nightly_folder
 from reviewagg.pipeline.run import Run
+from reviewagg.records import Rejected
 from reviewagg.reports import folder, pages
 from reviewagg.reports.board import Board
 from reviewagg.reports.folder import File
@@ -41,7 +42,8 @@ def _write(
 ) -> None:
     of_run = of_run or run.run_id
     board = replace(board, earlier=report_log.newest(run.database, run.venue, not_of_run=of_run))
-    files = _files(run, board, whole=whole)
+    failed: dict[str, Rejected] = {}
+    files = _files(run, board, failed, whole=whole)
     if is_zip(out):
         with folder.replacing(out) as unfinished:
             written = folder.write_zip(unfinished, files)
@@ -51,14 +53,15 @@ def _write(
     with run.database.transaction():
         if not last or (last.run_id, last.facts) != (of_run, board.facts):
             report_log.add(run.database, run.venue, of_run, board.facts)
-        audit.record(sum(name.startswith(("papers/", "reviewers/")) for name in written))
+        pages_written = sum(name.startswith(("papers/", "reviewers/")) for name in written)
+        audit.record(pages_written, failed.values())
 
 
 def _state(run: Run) -> str:
     return hashlib.sha256(repr(report_rows.state_of(run.database, run.venue)).encode()).hexdigest()
 
 
-def _files(run: Run, board: Board, *, whole: bool) -> Iterator[File]:
+def _files(run: Run, board: Board, failed: dict[str, Rejected], *, whole: bool) -> Iterator[File]:
     briefs = {
         f"area-chairs/{file_name(chair.person.pseudonym)}": (
             chair.person.pseudonym,
@@ -77,7 +80,7 @@ def _files(run: Run, board: Board, *, whole: bool) -> Iterator[File]:
             if done % 100 == 0:
                 run.progress("report", done, len(board.papers))
             for place in places[paper_id]:
-                name, page = made.paper_file(boards[place], paper_id, parts)
+                name, page = made.paper_file(boards[place], paper_id, parts, failed)
                 yield place + name, page
         yield from made.reviewer_files(run, board, people)
     for place, one in boards.items():

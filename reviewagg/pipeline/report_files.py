@@ -1,9 +1,13 @@
 """Makes the files of a report from a board and the stored rows."""
 
+import logging
 from collections.abc import Collection, Iterator, Sequence
 
+from jinja2 import TemplateError
+
+from reviewagg.errors import first_line
 from reviewagg.pipeline.run import Run
-from reviewagg.records import Json
+from reviewagg.records import Json, Rejected
 from reviewagg.reports import pages, reviewers
 from reviewagg.reports.board import Board
 from reviewagg.reports.folder import File
@@ -12,6 +16,7 @@ from reviewagg.reports.spreadsheets import as_csv, as_workbook
 from reviewagg.reports.tables import tables_of
 from reviewagg.store import report_rows
 
+log = logging.getLogger(__name__)
 _PAGES_PER_QUERY = 200
 _WORKBOOK = "report.xlsx"
 
@@ -32,8 +37,18 @@ def parts_of_papers(run: Run, paper_ids: Sequence[str]) -> Iterator[tuple[str, J
         yield from report_rows.page_parts(run.database, run.venue, some).items()
 
 
-def paper_file(board: Board, paper_id: str, parts: Json) -> File:
-    page = pages.paper_page(board.heading, board.papers[paper_id], parts)
+def paper_file(
+    board: Board, paper_id: str, parts: Json, failed: dict[str, Rejected] | None = None
+) -> File:
+    """A paper that cannot be shown is added to `failed`, and costs only its own page."""
+    try:
+        page = pages.paper_page(board.heading, board.papers[paper_id], parts)
+    except (ArithmeticError, LookupError, TypeError, ValueError, TemplateError) as error:
+        cause = f"{type(error).__name__}: {first_line(error)}"
+        log.warning("The page of paper %s failed: %s", paper_id, cause)
+        if failed is not None:
+            failed[paper_id] = Rejected(f"paper {paper_id}", cause)
+        page = pages.unmade_page(board.heading, board.papers[paper_id])
     return page_name(paper_id), page.encode()
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from reviewagg.records import Json
 
 File = tuple[str, bytes]
 _MANIFEST = ".reviewagg-report.json"
+_UNFINISHED = ".reviewagg-unfinished-"
 
 
 def is_current(folder: Path, state: str) -> bool:
@@ -27,6 +29,8 @@ def write_files(folder: Path, files: Iterable[File], state: str, *, whole: bool)
     If these are the `whole` report, the files that only an earlier one had are removed.
     """
     earlier = _manifest(folder)["files"]
+    for leftover in folder.glob(f"{_UNFINISHED}*"):  # Of a process that was killed.
+        shutil.rmtree(leftover, ignore_errors=True)
     hashes, changed = {} if whole else dict(earlier), list[str]()
     with _staging(folder, "the report") as unfinished:
         for name, data in files:
@@ -63,7 +67,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def _staging(folder: Path, what: str) -> Iterator[Path]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder)
+        staging = tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder)
     except OSError as error:
         raise InputError(
             f"Cannot write {what} to {folder} ({error.strerror}); name another folder."

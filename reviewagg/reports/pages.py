@@ -62,6 +62,10 @@ def paper_page(heading: Heading, paper: Json, parts: Json) -> str:
     )
 
 
+def unmade_page(heading: Heading, paper: Json) -> str:
+    return render("unmade.html", heading=heading, paper=paper)
+
+
 def _natural(name: str) -> tuple[int, str]:
     """Puts R10 after R9."""
     return len(name), name

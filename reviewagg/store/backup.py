@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from psycopg2.extensions import make_dsn
@@ -16,6 +17,8 @@ from reviewagg.store.database import Database
 from reviewagg.store.migrate import MIGRATION_LOCK
 from reviewagg.store.programs import binaries
 
+_UNFINISHED = ".reviewagg-backup-"
+_LONGEST_SECONDS = 12 * 3600
 _HAS_DATA = """
     SELECT EXISTS (TABLE core.venues) OR EXISTS (TABLE audit.erasures)
         OR EXISTS (TABLE audit.evaluations)
@@ -26,7 +29,10 @@ def back_up(database: Database, url: URL, path: Path) -> None:
     """One moment's state, even while stages run. The file is whole or absent, and private."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent)
+        for leftover in path.parent.glob(f"{_UNFINISHED}*"):  # Of a process that was killed.
+            if leftover.stat().st_mtime < time.time() - _LONGEST_SECONDS:
+                shutil.rmtree(leftover, ignore_errors=True)
+        staging = tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=path.parent)
     except OSError as error:
         raise InputError(f"Cannot write {path} ({error.strerror}); name another file.") from error
     with staging as folder:

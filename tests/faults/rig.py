@@ -124,7 +124,8 @@ class Rig:
 
     @contextmanager
     def second_night(self):
-        self._execute("CREATE DATABASE second TEMPLATE first")
+        # A copy through the log would lose its sequences' last values in a crash.
+        self._execute("CREATE DATABASE second TEMPLATE first STRATEGY file_copy")
         # The same folder as the first night's, since a venue's settings include their file's path.
         home = self.folder / "first"
         shutil.copytree(home, self.folder / "kept")

@@ -167,3 +167,14 @@ def test_staff_see_a_ranking_and_a_reviewer_only_their_own_words(cli, page, tmp_
     assert page.locator("blockquote mark").all_inner_texts() == VAGUE
     assert error_rates in page.inner_text("body")
     assert not any(words in page.content() for words in (*PLACED, "Reviewer_1", "<a "))
+
+
+def test_a_page_that_cannot_be_made_costs_no_other(analysed, sql, superuser, tmp_path):
+    superuser(
+        """UPDATE derived.results SET value = jsonb_set(value, '{interval_low}', 'null')
+           WHERE step = 'calibrate' AND paper_id = 'paper03'"""
+    )
+    analysed("report", SAMPLE_VENUE, "--out", "out", expect=3)
+    pages = [page.read_text() for page in (tmp_path / "out/papers").iterdir()]
+    assert sorted("could not be made" in page for page in pages) == [False] * 19 + [True]
+    assert sql("SELECT stage, place FROM quarantine") == [("report", "paper paper03")]
