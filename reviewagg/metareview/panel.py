@@ -48,8 +48,8 @@ class Screen:
         self._names = {word.casefold() for word in words} - _NO_NAMES
 
     def names_someone(self, text: str) -> bool:
-        capitalised = (word for word in re.findall(r"[^\W\d_]+", text) if not word.islower())
-        is_named = any(word.casefold() in self._names for word in capitalised)
+        words = re.findall(r"[^\W\d_]+", text) if self._names else ()
+        is_named = any(word.casefold() in self._names for word in words if not word.islower())
         return is_named or bool(_ADDRESS_OR_SIGNATURE.search(text))
 
 

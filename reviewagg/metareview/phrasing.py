@@ -1,6 +1,7 @@
 """What a sentence's wording shows: whose voice it is in, and whether it can stand alone."""
 
 import re
+from functools import lru_cache
 
 # These come from the data or from the chair, and never from a writer.
 PROCESS = re.compile(
@@ -92,6 +93,7 @@ def without_opening(text: str) -> str:
     return text[opening.end() :] if opening else text
 
 
+@lru_cache(maxsize=4096)
 def impersonal(text: str) -> str:
     """Without the commonest forms of the reviewer's own voice."""
     text = plain(text)

@@ -159,7 +159,7 @@ def _with_context(before: Remark, remark: Remark, review: str) -> Remark:
     return remark
 
 
-def _kind(remark: Remark, place: int, subject: set[str]) -> Kind | None:
+def _kind(remark: Remark, place: int, subject: frozenset[str]) -> Kind | None:
     text = phrasing.plain(remark.text)
     # In a paper on rejection sampling, "rejection" is no verdict.
     is_process = any(

@@ -45,7 +45,7 @@ class Passage:
 @dataclass(frozen=True)
 class _Line:
     passage: Passage
-    words: set[str]
+    words: frozenset[str]
     is_quotation: bool
 
 
@@ -133,10 +133,12 @@ class Rebuttal:
 
     def _share(self, concern: str, words: Collection[str]) -> float:
         """How much of the concern the words cover; 0 where that is too little to go by."""
+        if len(content_stems(concern).intersection(words)) < _FEWEST_WORDS:
+            return 0
         weights = {w: 1 / math.log(2 + max(1, self._uses[w])) for w in content_stems(concern)}
         shared = sorted(weight for word, weight in weights.items() if word in words)
-        share = sum(shared) / math.fsum(weights.values()) if shared else 0
-        return share if share >= _LEAST_SHARE and len(shared) >= _FEWEST_WORDS else 0
+        share = sum(shared) / math.fsum(weights.values())
+        return share if share >= _LEAST_SHARE else 0
 
 
 def _answer_at(lines: Sequence[_Line]) -> Passage | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnxruntime
 from numpy.typing import NDArray
 from scipy.special import softmax
 from tokenizers import Encoding, Tokenizer
@@ -18,6 +19,7 @@ from reviewagg.nlp.usage import METER
 from reviewagg.nlp.weights import configuration, weights_fingerprint
 
 _MOST_TOKENS = 512
+_ON_CPU = ["CPUExecutionProvider"]
 
 
 class Entailment:
@@ -44,16 +46,11 @@ class OnnxJudge:
     """CTranslate2 has no DeBERTa. Not in int8, which can overturn a verdict."""
 
     def __init__(self, name: str) -> None:
-        import onnxruntime
-
-        made_from = f"onnx {weights_fingerprint(name, 'checker')}".encode()
+        made_from = f"{onnxruntime.__version__} {weights_fingerprint(name, 'checker')}".encode()
         folder = cached(made_from, lambda made: _export(*_load(name), made))
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, ["CPUExecutionProvider"]
-        )
+        options = _options(onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL)
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, _ON_CPU)
 
     def logits(self, pairs: Sequence[Encoding]) -> NDArray[np.float32]:
         def run(pair: Encoding) -> Any:
@@ -99,6 +96,7 @@ def _export(tokenizer: Any, model: Any, folder: Path) -> None:
     import torch
 
     folder.mkdir()
+    traced = folder / "traced.onnx"
     plain_tokenizer(tokenizer).save(str(folder / "tokenizer.json"))
     example = torch.tensor([tokenizer("It rains.", "It is wet.")["input_ids"]])
     # The tracing exporter warns of every branch that it takes. A test compares it with torch.
@@ -106,8 +104,23 @@ def _export(tokenizer: Any, model: Any, folder: Path) -> None:
         torch.onnx.export(
             model,
             (example,),
-            str(folder / "model.onnx"),
+            str(traced),
             input_names=["ids"],
             dynamic_axes={"ids": {1: "tokens"}},
             dynamo=False,
         )
+    # Optimised now and with the weights apart, it loads much faster.
+    options = _options(onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
+    options.optimized_model_filepath = str(folder / "model.onnx")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "weights.bin"
+    )
+    onnxruntime.InferenceSession(traced, options, _ON_CPU)
+    traced.unlink()
+
+
+def _options(optimization: Any) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = optimization
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    return options

@@ -14,13 +14,17 @@ _stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
 # A paper's sentences are asked about many times in a row.
 @lru_cache(maxsize=4096)
 def stems(text: str) -> tuple[str, ...]:
-    return tuple(map(_stem, _WORD.findall(text.lower())))
+    return tuple(map(_stem, _words(text)))
 
 
 @lru_cache(maxsize=4096)
 def content_stems(text: str) -> frozenset[str]:
-    words = _WORD.findall(text.lower())
-    return frozenset(_stem(word) for word in words if word not in ENGLISH_STOP_WORDS)
+    return frozenset(_stem(word) for word in _words(text) if word not in ENGLISH_STOP_WORDS)
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def stem_pairs(text: str) -> set[tuple[str, str]]:

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 _NO_FAULT_OF_A_SUBJECT = (ReviewaggError, MemoryError, OSError, ImportError, *DATABASE_ERRORS)
 _TOO_MANY_TO_BE_CHANCE = 8
 _LARGE_STEP = 1000
-_OVERLAPPING = 3
+_OVERLAPPING = 2
 
 Compute = Callable[[Sequence[Subject]], Sequence[Result | None]]
 """A result for each subject, or None for one whose earlier step has not run yet."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ def once(load: Callable[[], T]) -> Callable[[], T]:
     loaded = cache(load)
 
     def get() -> T:
-        with _LOADING:
+        with nullcontext() if loaded.cache_info().currsize else _LOADING:
             return loaded()
 
     return get
