@@ -13,3 +13,5 @@ RUN useradd --create-home --uid 50000 pipeline \
         /home/pipeline/airflow /home/pipeline/airflow/logs /home/pipeline/.cache \
         /home/pipeline/data /home/pipeline/data/reports /home/pipeline/data/backups
 USER pipeline
+# The image has no C compiler, which torch's just-in-time kernels would need.
+ENV TORCH_DISABLE_NATIVE_JIT=1

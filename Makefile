@@ -2,7 +2,7 @@ PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo pytho
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test lint bench lock
+.PHONY: install demo secrets test faults lint bench lock
 
 install: $(INSTALLED)
 
@@ -18,8 +18,15 @@ demo: export DEMO_VENUE := $(value VENUE)
 demo: install
 	@$(BIN)/reviewagg demo $${DEMO_FROM:+"--from=$$DEMO_FROM"} $${DEMO_VENUE:+"--venue=$$DEMO_VENUE"}
 
+secrets:
+	$(PYTHON) deploy/make_secrets.py
+
+# Each worker gets one core, and whole files, whose tests share their servers.
 test: install
-	$(BIN)/pytest -ra
+	OMP_NUM_THREADS=1 $(BIN)/pytest -ra --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
+
+faults: install
+	ALL_KILLS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -ra --numprocesses=auto --maxprocesses=4 tests/faults
 
 lint: install
 	$(BIN)/ruff check
@@ -28,6 +35,9 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
+	$(BIN)/python benchmarks/models.py
+	$(BIN)/python benchmarks/nights.py
+	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/load.py
 	$(BIN)/python benchmarks/reports.py
 

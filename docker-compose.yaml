@@ -18,8 +18,6 @@ x-environment: &environment
   AIRFLOW__CELERY__RESULT_BACKEND: db+postgresql+psycopg2://airflow:${AIRFLOW_DATABASE_PASSWORD}@postgres:5432/airflow
   AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD:?run make secrets}@redis:6379/0
   AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL: "300"
-  # A task may wait for hours behind another on a busy worker. Its token lasts as long.
-  AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT: "43200"
   REVIEWAGG_HOME: /home/pipeline/data
   REVIEWAGG_CONFIG: /opt/reviewagg/deploy/settings/reviewagg.toml
   REVIEWAGG_DATABASE_URL: postgresql://reviewagg_writer:${WRITER_PASSWORD:?run make secrets}@postgres:5432/reviewagg
@@ -79,9 +77,10 @@ services:
   redis:
     image: redis:7.2-bookworm
     restart: unless-stopped
-    command: [redis-server, --requirepass, "${REDIS_PASSWORD}"]
+    command: [redis-server, --appendonly, "yes", --requirepass, "${REDIS_PASSWORD}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
+    volumes: ["redis:/data"]
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 5s
@@ -136,7 +135,8 @@ services:
   worker:
     <<: *service
     hostname: worker
-    command: [airflow, celery, worker, --skip-serve-logs, --celery-hostname=cpu@worker, --concurrency=4, "--queues=${CPU_QUEUES:-default,gpu}"]
+    # As many slots as the pools have together, so that no task times out in the queue.
+    command: [airflow, celery, worker, --skip-serve-logs, --celery-hostname=cpu@worker, --concurrency=6, "--queues=${CPU_QUEUES:-default,gpu}"]
     environment:
       <<: *environment
       REVIEWAGG_DEVICE: cpu
@@ -150,6 +150,7 @@ services:
       <<: *check
       test: [CMD, celery, --app=airflow.providers.celery.executors.celery_executor.app, inspect, ping, --timeout=20, --destination=cpu@worker]
 
+  # With it, set CPU_QUEUES=default in .env, or the CPU worker goes on taking some of its tasks.
   gpu-worker:
     <<: *service
     profiles: [gpu]
@@ -169,6 +170,7 @@ services:
 
 volumes:
   postgres:
+  redis:
   logs:
   reports:
   backups:

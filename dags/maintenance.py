@@ -1,11 +1,19 @@
-"""After each night: erase what is past its retention, back up, and send the alerts that wait."""
+"""After each night, and daily: apply retention, back up, and send the alerts that wait."""
 
-from airflow.sdk import TriggerRule, dag, task
+from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, TriggerRule, dag, task
 
 from reviewagg.pipeline.dag_parts import DEFAULTS, NIGHT, START, connection, mark_failure, run
 
 
-@dag(schedule=[NIGHT], start_date=START, max_active_runs=1, default_args=DEFAULTS, doc_md=__doc__)
+@dag(
+    schedule=AssetOrTimeSchedule(
+        timetable=CronTriggerTimetable("0 14 * * *", timezone="UTC"), assets=[NIGHT]
+    ),
+    start_date=START,
+    max_active_runs=1,
+    default_args=DEFAULTS,
+    doc_md=__doc__,
+)
 def reviewagg_maintenance() -> None:
     @task
     def retention() -> None:

@@ -54,11 +54,13 @@ def test_a_backup_that_is_cut_off_changes_nothing(kept, cli, sql, tmp_path):
     assert sql("TABLE venues") == []
 
 
-def test_only_the_newest_backups_are_kept(cli, monkeypatch, tmp_path):
+def test_the_last_backup_of_each_of_the_last_days_is_kept(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("REVIEWAGG_BACKUPS_KEPT", "2")
-    named = cli("backup", "home/backups/mine.dump").out.strip()
-    made = [cli("backup").out.strip() for _ in range(3)]
-    assert sorted(map(str, (tmp_path / "home/backups").iterdir())) == [named, *made[1:]]
+    named, folder = cli("backup", "home/backups/mine.dump").out.strip(), tmp_path / "home/backups"
+    for time in ("20200101T09", "20200102T09", "20200102T10"):
+        (earlier := folder / f"reviewagg-{time}.dump").touch()
+    *_, last = [cli("backup").out.strip() for _ in range(3)]
+    assert sorted(map(str, folder.iterdir())) == [named, str(earlier), last]
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ def test_a_venue_goes_whole_and_alone(analysed, sql, tables_with, tmp_path):
         ("venue", SAMPLE_VENUE, 20)
     ]
     assert sql("SELECT venue, count(*) FROM reviews GROUP BY 1") == [(V, 6)]
+    assert "was erased" in analysed("sync", SAMPLE_VENUE, expect=2).err
 
 
 def test_a_reviewer_goes_with_their_words_and_no_sync_brings_them_back(
@@ -58,7 +59,12 @@ def test_an_author_leaves_their_paper_and_a_namesake_behind(
     cli, sql, tables_with, superuser, tmp_path
 ):
     venue = small_venue()
-    venue.edit("p1", authors=["Same Name", "Other Author"], authorids=["~Same_Name1", "~Other1"])
+    venue.edit(
+        "p1",
+        authors=["Same Name", "Other Author"],
+        authorids=["~Same_Name1", "~Other1"],
+        _bibtex="by Same Name",
+    )
     venue.edit("p2", authors=["Same Name"], authorids=["~Same_Name2"])
     post(venue, "c", 3, "Public_Comment", {"comment": "A remark of theirs."}, signer="~Same_Name1")
     for _ in range(2):
@@ -83,6 +89,31 @@ def test_a_reviewer_of_a_table_goes_by_name(cli, sql, tables_with, tmp_path):
         tables_with("Invented Person") == tables_with("First words") == tables_with("Third") == []
     )
     assert sql("SELECT text FROM reviews") == [("Second words.",)]
+
+
+def test_only_the_named_person_goes(cli, sql, configure, tables_with, tmp_path):
+    header = "paper_id,title,reviewer,reviewer_email,rating,review,date\n"
+    (tmp_path / "a.csv").write_text(
+        f"{header}1,One,Same Name,ann@example.org,3,Hers.,\n1,One,Same Name,joann@example.org,3,Kept.,\n"
+        "2,Two,,ann@example.org,3,Her bad row.,never\n2,Two,,joann@example.org,3,Bad but kept.,never\n"
+    )
+    (tmp_path / "b.csv").write_text(f"{header}303,One,303,,3,Numbered.,\n303,One,404,,3,303,\n")
+    configure("A", "show_names = true")
+    cli("import", "a.csv", "--venue", "A", expect=3)
+    for venue in "BC":
+        cli("import", "b.csv", "--venue", venue)
+    assert "several people" in cli("erase", "person", "Same Name", expect=2).err
+    cli("erase", "person", "ann@example.org", "--yes")
+    cli("erase", "person", "303", "--venue", "B", "--yes")
+    assert tables_with("Bad but kept")
+    cli("import", "a.csv", "--venue", "A", expect=3)
+    assert tables_with("Hers.") == tables_with("Her bad row") == []
+    assert sql("SELECT venue, paper_id, text FROM reviews ORDER BY 1, 3") == [
+        ("A", "1", "Kept."),
+        ("B", "303", "303"),
+        ("C", "303", "303"),
+        ("C", "303", "Numbered."),
+    ]
 
 
 def test_retention_takes_only_closed_venues_whose_days_are_over(cli, sql, superuser, tmp_path):

@@ -25,6 +25,7 @@ from reviewagg.nlp.encoder import Encoder
 from reviewagg.nlp.profiles import ENCODERS
 from reviewagg.nlp.usage import METER
 from reviewagg.pipeline.models import read_bundled
+from reviewagg.pipeline.once import once
 from tests.invented import V, small_venue, write_forums
 
 TEXTS = [
@@ -141,6 +142,15 @@ def test_batches_halve_until_they_fit_the_memory():
     assert done == list(range(20)) and tried == [16, 8, 4, 4, 4, 4, 4]
     with pytest.raises(ReviewaggError, match="no memory left even for one"):
         runner.run([64] * 20, lambda rows: work(rows, room=0))
+
+
+def test_a_failing_gpu_is_no_fault_of_a_text():
+    def fail(*_):
+        raise RuntimeError("CUDA error: an illegal memory access was encountered")
+
+    for work in (once(fail), lambda: batches.Batches("cpu").run([1], fail)):
+        with pytest.raises(ReviewaggError, match="CUDA error"):
+            work()
 
 
 def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch):

@@ -1,15 +1,17 @@
 """For the administrator: `migrate`, `login`, `backup`, `restore` and `erase`."""
 
-from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from reviewagg.cli.common import Venue, open_run, print_table
 from reviewagg.cli.ingest import check_exists
 from reviewagg.errors import InputError
+
+if TYPE_CHECKING:
+    from reviewagg.store.erasure import Eraser
 
 erase_app = typer.Typer(help="Erase a venue or a person for good.", no_args_is_help=True)
 
@@ -59,9 +61,16 @@ def backup(
             return
         path = out or folder / f"reviewagg-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.dump"
         back_up(run.database, database_url(run.settings), path)
-    for old in () if out else sorted(folder.glob("reviewagg-????????T*.dump"))[:-kept]:
-        old.unlink()
+    if not out:
+        _keep_one_a_day(folder, kept)
     print(path.resolve())
+
+
+def _keep_one_a_day(folder: Path, days: int) -> None:
+    made = sorted(folder.glob("reviewagg-????????T*.dump"))
+    last_of_day = {path.name.partition("T")[0]: path for path in made}
+    for path in set(made) - set(list(last_of_day.values())[-days:]):
+        path.unlink()
 
 
 def restore(path: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
@@ -74,6 +83,7 @@ def restore(path: Annotated[Path, typer.Argument(help="A file that `backup` wrot
         backup.restore(run.database, database_url(run.settings), path.resolve())
     with open_run() as run:
         print(f"Venues restored: {len(venues.all_venues(run.database))}.")
+    print("Whatever was erased after this backup is back; erase it again.")
 
 
 @erase_app.command()
@@ -88,6 +98,9 @@ def venue(venue: Venue, reason: Reason = "", yes: Yes = False) -> None:
 @erase_app.command()
 def person(
     who: Annotated[str, typer.Argument(help="A profile id, an address or a pseudonym.")],
+    venue: Annotated[
+        list[str] | None, typer.Option(help="Look a plain name up in this venue only.")
+    ] = None,
     reason: Reason = "",
     yes: Yes = False,
 ) -> None:
@@ -95,7 +108,7 @@ def person(
     from reviewagg.pipeline.erase import erase_person
 
     with open_run(as_admin=True) as run:
-        _show(erase_person(run, who, reason, for_real=yes), yes)
+        _show(erase_person(run, who, reason, venue or (), for_real=yes), yes)
 
 
 @erase_app.command()
@@ -108,11 +121,15 @@ def expired(yes: Yes = False) -> None:
     for name, days in due.items():
         print(name)
         with open_run(name, as_admin=True) as run:
-            _show(erase_venue(run, f"keep_days = {days}", is_due=True, for_real=yes), yes)
+            _show(erase_venue(run, f"keep_days = {days}", "retention", for_real=yes), yes)
     if not due:
         print("No venue is past its `keep_days`.")
 
 
-def _show(deleted: Counter[str], is_done: bool) -> None:
-    print_table([{"table": table, "rows": count} for table, count in sorted(deleted.items())])
-    print("Erased. Earlier backups still hold it." if is_done else "Nothing was erased; add --yes.")
+def _show(erased: "Eraser", is_done: bool) -> None:
+    print_table([{"table": table, "rows": count} for table, count in sorted(erased.rows.items())])
+    print("Venues:", ", ".join(sorted(erased.venues)))
+    if is_done:
+        print("Erased. Earlier backups still hold it. `run` renews a remaining venue's results.")
+    else:
+        print("Nothing was erased; add --yes.")

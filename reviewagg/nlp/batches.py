@@ -1,11 +1,12 @@
 """Runs a torch network over many inputs: by token budget, in mixed precision, within memory."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 
 import torch
 
-from reviewagg.errors import ReviewaggError
+from reviewagg.errors import ReviewaggError, first_line
 from reviewagg.nlp.devices import DEVICE_TURN
 from reviewagg.nlp.usage import METER
 
@@ -37,6 +38,12 @@ class Batches:
                         work(rows)
                 except torch.OutOfMemoryError:
                     self._halve(len(rows), lengths[rows[0]])
+                except RuntimeError as error:
+                    if re.search("CUDA|CUBLAS|cuDNN", str(error)):  # No fault of these texts.
+                        raise ReviewaggError(
+                            f"The GPU failed ({first_line(error)}); check it, then run again."
+                        ) from error
+                    raise
                 else:
                     del waiting[: len(rows)]
 

@@ -1,7 +1,6 @@
 """`assess`: a second opinion from each paper's own text. No other stage reads its results."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 from reviewagg.assessment import assessment, summary
@@ -12,6 +11,7 @@ from reviewagg.nlp.weights import weights_fingerprint
 from reviewagg.pipeline import models
 from reviewagg.pipeline.graphs import Graphs, manuscripts_of
 from reviewagg.pipeline.mechanism import Step, papers_of, review_of
+from reviewagg.pipeline.once import once
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Review, TrainedModel
 from reviewagg.store.results import Result, Subject
@@ -37,7 +37,7 @@ def load_scorer(run: Run, trained: TrainedModel) -> Scorer:
 def _assessment_step(run: Run, graphs: Graphs) -> Step:
     """The only one that a change of the background repeats."""
     trained = models.in_use(run.database, "scorer")
-    scorer = cache(lambda: load_scorer(run, trained))
+    scorer = once(lambda: load_scorer(run, trained))
 
     def compute(subjects: Sequence[Subject]) -> list[Result | None]:
         papers = graphs.elements([str(subject.paper_id) for subject in subjects])
@@ -60,7 +60,7 @@ def load_constructive(run: Run, trained: TrainedModel) -> "Constructive":
 
 def _constructive_step(run: Run) -> Step:
     trained = models.in_use(run.database, "constructive")
-    picker = cache(lambda: load_constructive(run, trained))
+    picker = once(lambda: load_constructive(run, trained))
 
     def compute(subjects: Sequence[Subject]) -> list[Result]:
         reviews = list(map(review_of, papers_of(run, subjects), subjects))
@@ -92,8 +92,8 @@ def load_checker(run: Run) -> summary.Entails:
 def _summary_step(run: Run) -> Step:
     trained = models.in_use(run.database, "summary")
     generator, entails = (
-        cache(lambda: load_summariser(run, trained)),
-        cache(lambda: load_checker(run)),
+        once(lambda: load_summariser(run, trained)),
+        once(lambda: load_checker(run)),
     )
 
     def result(kept: Sequence[summary.Supported]) -> Result:

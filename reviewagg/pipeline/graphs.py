@@ -12,6 +12,7 @@ from reviewagg.assessment.graph import Graph, graphs_of
 from reviewagg.pipeline import models
 from reviewagg.pipeline.contest import data_hash
 from reviewagg.pipeline.mechanism import Step, run_steps
+from reviewagg.pipeline.once import once
 from reviewagg.pipeline.rebuild import follow_settings
 from reviewagg.pipeline.run import Run
 from reviewagg.records import Manuscript, TrainedModel, Work
@@ -42,10 +43,7 @@ class Graphs:
         self._run = run
         self._trained = models.in_use(run.database, "extractor")
         self.version = f"{self._trained.version}+{graph.VERSION}"
-
-    @cached_property
-    def _extractor(self) -> "Extractor":
-        return load_extractor(self._run, self._trained)
+        self._extractor = once(lambda: load_extractor(run, self._trained))
 
     def steps(self) -> list[Step]:
         return [self._abstract_step(self._run), self._text_step()]
@@ -53,7 +51,7 @@ class Graphs:
     def _abstract_step(self, run: Run) -> Step:
         def compute(subjects: Sequence[Subject]) -> list[Result]:
             papers = (replace(paper, sections=()) for paper in manuscripts_of(run, subjects))
-            found = graphs_of(list(map(sections.opening, papers)), self._extractor.annotate)
+            found = graphs_of(list(map(sections.opening, papers)), self._extractor().annotate)
             return [Result({"abstract": asdict(one)}) for one in found]
 
         return Step("abstract_graph", ("work",), self.version, compute, batch_size=128)
@@ -64,7 +62,7 @@ class Graphs:
                 return Result()
             passages = [sections.own_sentences(paper), sections.related_sentences(paper)]
             text = " ".join(section.text for section in paper.sections)
-            own, related = graphs_of(passages, self._extractor.annotate, text)
+            own, related = graphs_of(passages, self._extractor().annotate, text)
             return Result({"own": asdict(own), "related_work": asdict(related)})
 
         def compute(subjects: Sequence[Subject]) -> list[Result]:

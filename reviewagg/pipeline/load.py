@@ -34,7 +34,9 @@ class Load:
         self._run = run
         self._origin = origin
         self._batch = raw.Batch(run.database, run.venue)
-        self._erased = Erased(raw.pseudonym_key(run.database), erasure.erased_digests(run.database))
+        self._erased = Erased(
+            raw.pseudonym_key(run.database), run.venue, erasure.erased_digests(run.database)
+        )
         self._rejected: list[Rejected] = []
         self._places: dict[str, str] = {}
         self._families: set[str] = set()
@@ -50,7 +52,7 @@ class Load:
             key = storable(item.key or "")
             if isinstance(item, RawRecord):
                 try:
-                    if kept := self._erased.without(self._run.venue, item):
+                    if kept := self._erased.without(item):
                         self._batch.add(key, kept)
                     self._places[key] = item.place
                     self._families.add(_family(key, item.layout))
@@ -80,7 +82,11 @@ class Load:
                 for record in core.held_records(run.database, run.venue)
                 if record.key in self._places
             ]
-        return Loaded(len(papers) - len(absent), len(absent), [*self._rejected, *held])
+        return Loaded(
+            len(papers) - len(absent),
+            len(absent),
+            [*map(self._erased.blanked, self._rejected), *held],
+        )
 
     def _absent(self, live: Mapping[str, raw.Live]) -> list[str]:
         """What this source gave before and not now, of the families that it did list now."""

@@ -11,7 +11,7 @@ from reviewagg.pipeline.run import Run
 from reviewagg.settings import Credentials
 from reviewagg.sources.openreview.api import Api
 from reviewagg.sources.openreview.sweep import Position, Sweep
-from reviewagg.store import core, venues
+from reviewagg.store import core, erasure, venues
 from reviewagg.store.runs import StageRun, stage_run
 
 # A venue may really lose its only few reviews, but not more than this in one night.
@@ -21,6 +21,8 @@ _MOST_REVIEWS_TO_VANISH = 10
 def sync(run: Run) -> Loaded:
     database = run.database
     venues.check_name(run.venue)
+    if erasure.is_gone(database, run.venue):
+        raise InputError(f"{run.venue} was erased; to fetch it again, use `reviewagg venues add`.")
     with stage_run(database, run.run_id, run.venue, "sync", changes_core=True) as audit:
         checkpoint = venues.checkpoint(database, run.venue) or {"position": {}, "seen": []}
         api = Api(run.settings, Credentials())

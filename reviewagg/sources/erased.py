@@ -1,65 +1,90 @@
 """Takes an erased person out of a source's records. It knows them by keyed hashes alone."""
 
 import hmac
+import re
 from collections.abc import Iterator, Set
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from reviewagg.records import RawRecord, storable
+from reviewagg.records import RawRecord, Rejected, storable
 
 MARK = "[erased]"
-_LONGEST_NAME = 320
-Kind = Literal["id", "name", "record"]
+# In text without fields, a shorter id such as "3" could be anything.
+SHORTEST_TELLING_ID = 5
+_NAMING_FIELDS = re.compile(r"signatures?|person|email|aliases|t?author\w*|(non)?readers|writers")
+_MADE_FROM_NAMES = ("_bibtex", "paperhash")
+_CELL_BREAK = re.compile(r'[,;|\t\r\n"<>]')
+_GLOBAL_ID = re.compile(r"~\w[\w.-]*|[\w.+-]+@[\w.-]+\w")
 
 
-def digest(key: bytes, kind: Kind, text: str) -> str:
-    folded = text if kind == "record" else " ".join(text.casefold().split())
-    return hmac.digest(key, f"{kind}:{storable(folded)}".encode(), "sha256").hex()[:32]
+def is_global(person_id: str) -> bool:
+    """A profile or an address is one person everywhere. A name or a number is only in its venue."""
+    return person_id.startswith("~") or "@" in person_id
 
 
-def record_name(venue: str, record: RawRecord) -> str:
-    return f"{venue}\n{record.key}"
-
-
+@dataclass(frozen=True)
 class Erased:
-    def __init__(self, key: bytes, digests: Set[str]) -> None:
-        self._key, self._digests = key, digests
+    key: bytes
+    venue: str
+    digests: Set[str] = frozenset()
 
-    def without(self, venue: str, record: RawRecord) -> RawRecord | None:
+    def digest(self, kind: Literal["id", "name", "record"], text: str) -> str:
+        folded = text if kind == "record" else " ".join(text.casefold().split())
+        scope = "" if kind == "name" or (kind == "id" and is_global(folded)) else self.venue
+        return hmac.digest(
+            self.key, storable(f"{kind}\n{scope}\n{folded}").encode(), "sha256"
+        ).hex()
+
+    def without(self, record: RawRecord) -> RawRecord | None:
         """None for what they wrote, and for facts about them. Elsewhere a mark stands for them.
 
         A name goes only where an id of theirs is beside it, since it may be a namesake's.
         """
-        if not self._digests:
+        if not self.digests:
             return record
-        if digest(self._key, "record", record_name(venue, record)) in self._digests:
+        if self.digest("record", record.key) in self.digests:
             return None
-        if not self._names_them(record.body):
+        if not any(map(self._is_id, _people_in(record.body))):
             return record
-        signers = [record.body.get("signature"), record.body.get("signatures")]
+        signers = {name: record.body.get(name) for name in ("signature", "signatures")}
         is_paper = record.paper_id == record.body.get("id")
-        if record.paper_id is None or (self._names_them(signers) and not is_paper):
+        if record.paper_id is None or (any(map(self._is_id, _people_in(signers))) and not is_paper):
             return None
         return replace(record, body=self._marked(record.body))
 
-    def _is(self, kind: Kind, text: str) -> bool:
-        return len(text) <= _LONGEST_NAME and digest(self._key, kind, text) in self._digests
+    def blanked(self, rejected: Rejected) -> Rejected:
+        """The quarantine keeps an unreadable record whole, unless it names them."""
+        text = f"{rejected.key or ''}\n{rejected.content}" if self.digests else ""
+        parts = (*_CELL_BREAK.split(text), *_GLOBAL_ID.findall(text))
+        if any(len(part.strip()) >= SHORTEST_TELLING_ID and self._is_id(part) for part in parts):
+            return Rejected(rejected.place, "it cannot be read, and it names an erased person")
+        return rejected
 
-    def _names_them(self, value: object) -> bool:
-        return any(self._is("id", text) for text in _texts(value))
+    def _is_id(self, text: str) -> bool:
+        return self.digest("id", text) in self.digests
 
-    def _marked(self, value: Any) -> Any:
+    def _marked(self, value: Any, names_people: bool = False) -> Any:
         if isinstance(value, dict):
-            return {name: self._marked(part) for name, part in value.items()}
+            return {
+                name: self._marked(part, names_people or bool(_NAMING_FIELDS.fullmatch(name)))
+                for name, part in value.items()
+                if name not in _MADE_FROM_NAMES
+            }
         if isinstance(value, list | tuple):
-            return list(map(self._marked, value))
-        is_theirs = isinstance(value, str) and (self._is("id", value) or self._is("name", value))
-        return MARK if is_theirs else value
+            return [self._marked(part, names_people) for part in value]
+        if names_people and isinstance(value, str):
+            return (
+                MARK if self._is_id(value) or self.digest("name", value) in self.digests else value
+            )
+        return value
 
 
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
+def _people_in(value: object, names_people: bool = False) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield from _people_in(part, names_people or bool(_NAMING_FIELDS.fullmatch(name)))
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from _people_in(part, names_people)
+    elif names_people and isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)

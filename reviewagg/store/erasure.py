@@ -1,15 +1,19 @@
 """The administrator's deletions: the one exception to keeping every row."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
 
 from reviewagg.records import Json
+from reviewagg.store import raw
 from reviewagg.store.binary import to_json
 from reviewagg.store.database import Database
 
+Kind = Literal["venue", "person", "retention"]
+_OF_THE_VENUES_RUNS = "stage_run IN (SELECT id FROM audit.runs WHERE venue = :venue)"
 # In an order that leaves no reference dangling.
 _TABLES_BY_VENUE = """
     SELECT table_schema || '.' || table_name FROM information_schema.columns
@@ -22,64 +26,63 @@ _TABLES_BY_VENUE = """
 class Eraser:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.deleted = Counter[str]()
+        self.rows = Counter[str]()
+        """By table, how many were deleted or had a person taken out."""
+        self.venues: set[str] = set()
+        """Those whose results and reports have changed."""
 
-    def venue(self, venue: str) -> list[str]:
-        """Returns the other venues whose assessments cited its papers, and so are deleted too."""
-        cites = """step = 'assessment' AND venue <> :venue AND jsonb_path_exists(
+    def venue(self, venue: str) -> None:
+        """Also other venues' assessments that cite its papers."""
+        cites = """step = 'assessment' AND jsonb_path_exists(
             value, '$.**.earlier_venue ? (@ == $venue)', jsonb_build_object('venue', :venue))"""
         citing = self._database.rows(
-            f"SELECT DISTINCT venue FROM derived.results WHERE {cites}", venue=venue
+            f"SELECT venue FROM derived.results WHERE {cites}", venue=venue
         )
+        self.venues |= {venue, *(name for (name,) in citing)}
         self._results(cites, venue=venue)
-        runs = "stage_run IN (SELECT id FROM audit.runs WHERE venue = :venue)"
-        self._delete("audit.quarantine", runs, venue=venue)
+        self._delete("audit.quarantine", _OF_THE_VENUES_RUNS, venue=venue)
         for (table,) in self._database.rows(_TABLES_BY_VENUE):
             self._delete(table, "venue = :venue", venue=venue)
-        return [name for (name,) in citing]
 
-    def records(self, venue: str, keys: Collection[str]) -> None:
-        self._delete("raw.records", "venue = :v AND key = ANY(:keys)", v=venue, keys=list(keys))
+    def records(self, venue: str, gone: Collection[str], rewritten: Mapping[int, Json]) -> None:
+        """`gone` are keys, and `rewritten` has new bodies by their rows' ids."""
+        self.venues.add(venue)
+        self._delete("raw.records", "venue = :v AND key = ANY(:keys)", v=venue, keys=list(gone))
         self._delete("audit.checkpoints", "venue = :venue", venue=venue)
-
-    def rewrite(self, record_id: int, body: Json, body_hash: str) -> None:
-        self._database.execute(
-            "UPDATE raw.records SET body = :body, body_hash = :hash WHERE id = :id",
-            body=to_json(body).decode(),
-            hash=body_hash,
-            id=record_id,
-        )
-
-    def work_of(self, venue: str, pseudonym: str, paper_ids: Collection[str]) -> None:
-        """What was computed from a person's words. Call it before core is built again."""
-        values = {"venue": venue, "person": pseudonym, "papers": list(paper_ids)}
-        for paper_id, review_id in self._database.rows(
-            """SELECT DISTINCT paper_id, review_id FROM core.review_versions
-               WHERE venue = :venue AND reviewer = :person""",
-            **values,
-        ):
-            self._database.execute(
-                "UPDATE audit.reports SET facts = facts #- :path WHERE venue = :venue",
-                path=[paper_id, "reviews", review_id],
-                venue=venue,
+        for row_id, body in rewritten.items():
+            self.rows["raw.records"] += self._database.execute(
+                "UPDATE raw.records SET body = :body, body_hash = :hash WHERE id = :id",
+                body=to_json(body).decode(),
+                hash=raw.hash_of(body),
+                id=row_id,
             )
-        self._results("venue = :venue AND (paper_id = ANY(:papers) OR subject = :person)", **values)
-        self._delete("audit.deliveries", "venue = :venue AND person = :person", **values)
 
-    def mentions(self, names: Collection[str]) -> None:
-        """In what was set aside or logged, which has no fields to go by."""
+    def results_about(self, venue: str, people: Collection[str], papers: Collection[str]) -> None:
+        chosen = "venue = :venue AND (paper_id = ANY(:papers) OR subject = ANY(:people))"
+        self._results(chosen, venue=venue, people=list(people), papers=list(papers))
 
-        def names_one(text: str) -> str:
-            return f"EXISTS (SELECT FROM unnest(:names) name WHERE strpos(lower({text}), name) > 0)"
-
-        lowered = [name.lower() for name in names]
-        quarantined = names_one("concat(place, reason, key, content)")
-        self._delete("audit.quarantine", quarantined, names=lowered)
-        self._delete("audit.alerts", names_one("message"), names=lowered)
-        self._delete("audit.deliveries", "lower(address) = ANY(:names)", names=lowered)
+    def reported_reviews(self, venue: str, paper_id: str, reviews: Json) -> None:
+        """Earlier reports then seem to have shown these, so the next one lists no false change."""
         self._database.execute(
-            f"UPDATE audit.runs SET error = '[erased]' WHERE {names_one('error')}", names=lowered
+            """UPDATE audit.reports SET facts = jsonb_set(facts, :path, :reviews)
+               WHERE venue = :venue""",
+            path=[paper_id, "reviews"],
+            reviews=json.dumps(reviews),
+            venue=venue,
         )
+
+    def mentions(self, venue: str, ids: Collection[str]) -> None:
+        """In what was set aside, logged or mailed, which has no fields to go by."""
+        if not ids:
+            return
+        listed = "|".join(re.sub(r"(\W)", r"\\\1", one) for one in ids)
+        values = {"venue": venue, "id": rf"(?<![\w.+-])({listed})(?![\w@-]|\.\w)"}
+        quarantined = "concat_ws(' ', place, reason, key, content) ~* :id"
+        self._delete("audit.quarantine", f"{_OF_THE_VENUES_RUNS} AND {quarantined}", **values)
+        self._delete("audit.alerts", "venue = :venue AND message ~* :id", **values)
+        self._delete("audit.deliveries", "venue = :venue AND address ~* :id", **values)
+        blank = "UPDATE audit.runs SET error = '[erased]' WHERE venue = :venue AND error ~* :id"
+        self.rows += Counter({"audit.runs": self._database.execute(blank, **values)})
 
     def remember(self, digests: Iterable[str]) -> None:
         self._database.execute(
@@ -94,13 +97,13 @@ class Eraser:
 
     def _delete(self, table: str, condition: str, **values: object) -> None:
         count = self._database.execute(f"DELETE FROM {table} WHERE {condition}", **values)
-        self.deleted += Counter({table: count})
+        self.rows += Counter({table: count})
 
 
 @contextmanager
 def erasing(
     database: Database,
-    kind: Literal["venue", "person", "retention"],
+    kind: Kind,
     venue: str | None,
     reason: str,
 ) -> Iterator[Eraser]:
@@ -114,12 +117,18 @@ def erasing(
             kind=kind,
             venue=venue,
             reason=reason,
-            rows=json.dumps(eraser.deleted),
+            rows=json.dumps(eraser.rows),
         )
 
 
 def erased_digests(database: Database) -> set[str]:
     return {digest for (digest,) in database.rows("TABLE raw.erased")}
+
+
+def is_gone(database: Database, venue: str) -> bool:
+    """Erased, and not added again since."""
+    query = "SELECT venue FROM audit.erasures WHERE venue = :v EXCEPT SELECT venue FROM core.venues"
+    return bool(database.value(query, v=venue))
 
 
 def days_closed(database: Database) -> dict[str, int]:

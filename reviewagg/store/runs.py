@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from reviewagg import __version__
-from reviewagg.errors import first_line
+from reviewagg.errors import ReviewaggError, first_line
 from reviewagg.nlp.usage import Usage
 from reviewagg.records import Rejected, Shard, storable
 from reviewagg.store.database import DATABASE_ERRORS, Database, database_message
@@ -52,9 +52,11 @@ class StageRun:
 
 
 def lock_venues(database: Database, venues: Iterable[str]) -> None:
-    """Waits for their loads and stages, and keeps others out until the transaction ends."""
-    for venue in sorted(venues):
-        database.execute(f"SELECT pg_advisory_xact_lock({_VENUE}, hashtext(:name))", name=venue)
+    """Until the transaction ends. Waiting could deadlock with a run that needs two of them."""
+    for venue in venues:
+        lock = f"SELECT pg_try_advisory_xact_lock({_VENUE}, hashtext(:name))"
+        if not database.value(lock, name=venue):
+            raise ReviewaggError(f"A run is under way on {venue}; try again when it has ended.")
 
 
 @contextmanager

@@ -113,7 +113,8 @@ def test_a_night_with_a_lost_worker_a_failing_stage_and_a_failing_venue(
         runs, tasks = airflow.finished("reviewagg_shards")
         assert runs == ["success"]
         assert sorted(tasks["shard", n]["try_number"] for n in (0, 1)) in ([1, 2], [2, 2])
-        assert airflow.finished("reviewagg_maintenance")[0] == ["success"]
+        # One by the day, and one by the night.
+        assert airflow.finished("reviewagg_maintenance", 2)[0] == ["success"] * 2
         assert len(list(tmp_path.glob("worker/data/backups/*.dump"))) == 1
 
         assert sorted(sql("SELECT venue FROM runs WHERE stage = 'report'")) == sorted(
