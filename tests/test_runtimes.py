@@ -188,12 +188,13 @@ import atexit, sys
 from reviewagg.cli.main import main
 forks = []
 sys.addaudithook(lambda name, _: name == "os.fork" and forks.append(name))
-atexit.register(lambda: print("torch" in sys.modules, forks))
+atexit.register(lambda: print({"torch", "sklearn"} & set(sys.modules), forks))
 main()
 """
     command = [sys.executable, "-c", script, "run", V]
-    printed = subprocess.check_output(command, env={**os.environ, "REVIEWAGG_DEVICE": "cpu"})
-    assert printed.endswith(b"False []\n")
+    for imported in (b"{'sklearn'}", b"set()"):  # The second night is a quiet one.
+        printed = subprocess.check_output(command, env={**os.environ, "REVIEWAGG_DEVICE": "cpu"})
+        assert printed.endswith(imported + b" []\n")
     assert sql("SELECT DISTINCT step, runtime FROM lineage WHERE step ~ 'emb|pre' ORDER BY 1") == [
         ("embed", "ctranslate2 int8 cpu"),
         ("predict", None),

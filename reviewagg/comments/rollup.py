@@ -7,8 +7,6 @@ from functools import cache
 from statistics import median
 from typing import Literal
 
-from scipy.stats import binomtest
-
 from reviewagg.records import Json
 
 VERSION = "pooled-share-1"
@@ -96,6 +94,8 @@ def roll_up(reviews: Sequence[Counter[str]], norms: Norms) -> Json:
 
 @cache
 def _wilson(successes: int, trials: int) -> tuple[float, float]:
+    from scipy.stats import binomtest
+
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")
     return round(float(low), 3), round(float(high), 3)
 

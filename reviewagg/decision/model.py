@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from reviewagg.decision.cases import Reader, Signals
@@ -92,6 +91,8 @@ class DecisionModel:
         rate = acceptance_rate or assumed_rate
         if rate is None:
             return context
+
+        from scipy.optimize import brentq
 
         def excess(shift: float) -> float:
             return float(expit(logits + shift).mean() - np.clip(rate, 0.001, 0.999))

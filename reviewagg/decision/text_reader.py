@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import vstack
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.preprocessing import normalize
 
 from reviewagg.decision.cases import Case, DecidedVenue, Signals
 from reviewagg.decision.features import mean_rating
@@ -73,6 +71,8 @@ class TextReader:
 
 
 def _vector(case: Case) -> NDArray[np.float32]:
+    from sklearn.preprocessing import normalize
+
     reviews = normalize(np.array(case.vectors.reviews)).mean(axis=0)
     about = [vector for vector in (case.vectors.title, case.vectors.abstract) if vector is not None]
     subject = normalize(np.array(about)).mean(axis=0) if about else np.zeros_like(reviews)
@@ -81,6 +81,8 @@ def _vector(case: Case) -> NDArray[np.float32]:
 
 def _surprises(venue: DecidedVenue) -> NDArray[np.float64]:
     """Each decision less what the venue's mean ratings predict."""
+    from sklearn.linear_model import LogisticRegression
+
     means = np.array([mean_rating(case.paper) for case in venue.decided], float)
     rated, surprises = ~np.isnan(means), np.zeros(len(means))
     if len(set(venue.truth[rated])) == 2:
@@ -90,6 +92,8 @@ def _surprises(venue: DecidedVenue) -> NDArray[np.float64]:
 
 
 def _ridge(features: Any, target: NDArray[np.float64], penalty: float) -> NDArray[np.float32]:
+    from sklearn.linear_model import Ridge
+
     if not (len(target) and features.shape[1]):
         return np.zeros(1 + (features.shape[1] if features.ndim == 2 else 0), np.float32)
     model = Ridge(penalty, solver="lsqr", tol=1e-3).fit(features, target)

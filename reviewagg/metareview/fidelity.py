@@ -18,16 +18,11 @@ _FEWEST_WORDS = 4
 _LEAST_KEPT = 0.5
 _TOKEN = re.compile(r"\w+(?:[.'’-]\w+)*|[,;:()]")
 # Words that may be swapped for one another, or left out.
-_INTERCHANGEABLE = frozenset(
-    stems(
-        "a an the this is are was were be has have that which of in for to it paper work "
-        "submission manuscript article author propose present introduce describe method approach "
-        "technique"
-    )
+_INTERCHANGEABLE = (
+    "a an the this is are was were be has have that which of in for to it paper work submission "
+    "manuscript article author propose present introduce describe method approach technique"
 )
-_EMPHASIS = frozenset(
-    stems("very really quite extremely also indeed actually basically essentially new")
-)
+_EMPHASIS = "very really quite extremely also indeed actually basically essentially new"
 _LIMITS = re.compile(r"(?i)\b(?:if|unless|when|only|except|assuming|provided|since|because)\b")
 _OPENS_AN_ASIDE = frozenset([",", ";", ":", "(", "and", "which"])
 _PUNCTUATION = frozenset(",;:()")
@@ -59,12 +54,13 @@ def fault(sentence: str, evidence: str) -> str | None:
 
 def _edit_faults(source: str, sentence: str) -> Iterator[str]:
     before, after = (list(map(_key, _TOKEN.findall(text))) for text in (source, sentence))
+    free = _PUNCTUATION.union(stems(_INTERCHANGEABLE))
     for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
         if tag == "equal":
             continue
-        if not set(after[new_start:new_end]) <= _INTERCHANGEABLE | _PUNCTUATION:
+        if not set(after[new_start:new_end]) <= free:
             yield "adds a word"
-        cut = set(before[start:end]) - _INTERCHANGEABLE - _EMPHASIS - _PUNCTUATION
+        cut = set(before[start:end]) - free - set(stems(_EMPHASIS))
         if cut and not (new_start == new_end and _is_aside(before, start, end)):
             yield "cuts into a clause"
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
+from reviewagg.nlp.stems import stop_words
 from reviewagg.records import Paper, Review
 
 _VENUES_LABEL = re.compile(r"(?i).*/(?:Anon)?(?:Reviewer|Referee)[_ #]*(\w{1,6})")
-_NO_NAMES = ENGLISH_STOP_WORDS | {"reviewer", "referee", "anonymous", "prof", "review", "paper"}
+_NO_NAMES = {"reviewer", "referee", "anonymous", "prof", "review", "paper"}
 _ADDRESS_OR_SIGNATURE = re.compile(
     r"\w@\w+\.\w|~[A-Z]\w+_\w+\d"
     r"|(?i:\b(?:signed|reviewed by|my name is|I am (?:Dr|Prof))\b\W+)[A-Z]"
@@ -45,7 +44,7 @@ class Screen:
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         words = {w for name in names for w in re.findall(r"[^\W\d_]{2,}", name.partition("@")[0])}
-        self._names = {word.casefold() for word in words} - _NO_NAMES
+        self._names = {word.casefold() for word in words} - _NO_NAMES - stop_words()
 
     def names_someone(self, text: str) -> bool:
         words = re.findall(r"[^\W\d_]+", text) if self._names else ()

@@ -58,7 +58,7 @@ class Rebuttal:
         screen: panel.Screen,
     ) -> None:
         """`afterthoughts` are the sentences that reviewers added to their reviews."""
-        self._paper, self._replies, self._screen = paper, replies, screen
+        self._replies, self._screen = replies, screen
         self._afterthoughts = afterthoughts
         self._reviews = {review.review_id: review for review in paper.reviews}
         self._review_pairs = {pair for r in paper.reviews for pair in stem_pairs(r.text)}

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
-from sklearn.linear_model import Ridge
 
 from reviewagg.metareview.remarks import Remark
 from reviewagg.metareview.terms import Case, TermModel
@@ -35,6 +34,8 @@ class Salience:
 
     @classmethod
     def fit(cls, cases: Sequence[Case]) -> "Salience":
+        from sklearn.linear_model import Ridge
+
         counts = count_ngrams([remark.text for _, remarks, _ in cases for remark in remarks])
         tf_idf = TfIdf.fit(counts, fewest_texts=min(10, len(cases)), most_terms=40_000)
         standing = np.vstack([_standing(paper, remarks) for paper, remarks, _ in cases])

@@ -13,11 +13,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from sklearn.linear_model import LogisticRegression
 
 from reviewagg.metareview.remarks import Remark
-from reviewagg.nlp.stems import stems
+from reviewagg.nlp.stems import stems, stop_words
 from reviewagg.records import Paper
 
 Term = tuple[str, ...]
@@ -29,7 +27,6 @@ _MOST_CASES_TO_FIT_ON = 500
 _OPENING_SENTENCES = 2
 _WEIGHT_OF_A_WORD = 0.15
 _COMMON_SHARE, _WEIGHT_IF_COMMON, _WEIGHT_IF_RARE = 0.25, 0.8, 1.8
-_STOP_STEMS = frozenset(stems(" ".join(ENGLISH_STOP_WORDS)))
 
 
 def terms_of(text: str) -> set[Term]:
@@ -48,6 +45,8 @@ class TermModel:
 
     @classmethod
     def fit(cls, cases: Sequence[Case]) -> "TermModel":
+        from sklearn.linear_model import LogisticRegression
+
         # Counted on other papers than are fitted on, as they will be when the model is used.
         step = max(2, len(cases) // _MOST_CASES_TO_FIT_ON)
         counted = [case for index, case in enumerate(cases) if index % step]
@@ -95,6 +94,7 @@ class TermModel:
                 users[term].add(remark.review_id)
         terms, reviews = sorted(uses), len(places)
         title, abstract = terms_of(paper.title), terms_of(paper.abstract)
+        stops = set(stems(" ".join(stop_words())))
         ends = [(term, term[:1], term[-1:]) for term in terms]
         local = [
             (
@@ -104,7 +104,7 @@ class TermModel:
                     openings.get(term, 0) / reviews,
                 ),
                 *(term in title, term in abstract),
-                ((term[0] in _STOP_STEMS) + (term[-1] in _STOP_STEMS)) / 2,
+                ((term[0] in stops) + (term[-1] in stops)) / 2,
                 ((first in abstract) + (last in abstract)) / 2,
                 min(len(users[first]), len(users[last])) / reviews,
             )

@@ -10,9 +10,7 @@ from reviewagg.metareview.plan import Brief
 from reviewagg.metareview.recipes import DECODING, Method
 from reviewagg.metareview.remarks import Remark
 from reviewagg.metareview.salience import Salience
-from reviewagg.metareview.truncation import truncate
 from reviewagg.nlp.devices import DeviceChoice
-from reviewagg.nlp.generation import Generator
 from reviewagg.nlp.packing import Arrays, pack, unpack
 from reviewagg.nlp.recipes import Recipe
 from reviewagg.nlp.sentences import split_sentences
@@ -58,6 +56,8 @@ class T5Writer:
         copy: str | None = None,
     ) -> None:
         """`copy` is a model at hand. If it has the base weights, it saves a download."""
+        from reviewagg.nlp.generation import Generator
+
         copies, recipe = filter(None, [copy]), tuned.recipe
         base = base_at_hand(
             recipe.base, tuned.base_fingerprint, copies, "train metareview", "generator"
@@ -74,6 +74,8 @@ class T5Writer:
 
     def write_whole(self, jobs: Sequence[Job]) -> list[str]:
         """Whole meta-reviews, unchecked. They invent rebuttals and consensus: for studies only."""
+        from reviewagg.metareview.truncation import truncate
+
         assert self._method != "points"
         sources = [
             truncate(

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
 
 _COLUMNS = 2**22
-_HASHER = HashingVectorizer(
-    token_pattern=r"\w+|[?\"]",
-    ngram_range=(1, 2),
-    n_features=_COLUMNS,
-    alternate_sign=False,
-    norm=None,
-    dtype=np.float32,
-)
 
 
 def count_ngrams(texts: Sequence[str]) -> csr_matrix:
-    return _HASHER.transform(texts) if texts else csr_matrix((0, _COLUMNS), dtype=np.float32)
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(
+        token_pattern=r"\w+|[?\"]",
+        ngram_range=(1, 2),
+        n_features=_COLUMNS,
+        alternate_sign=False,
+        norm=None,
+        dtype=np.float32,
+    )
+    return hasher.transform(texts) if texts else csr_matrix((0, _COLUMNS), dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class TfIdf:
         return cls(columns.astype(np.int32), idf.astype(np.float32))
 
     def transform(self, counts: csr_matrix) -> csr_matrix:
+        from sklearn.preprocessing import normalize
+
         weights = counts[:, self.columns]
         weights.data = (1 + np.log(weights.data)) * self.idf[weights.indices]
         return normalize(weights) if all(weights.shape) else weights

@@ -1,25 +1,40 @@
-"""Words reduced so that their inflections match."""
+"""Words reduced so that their inflections match.
+
+Here and in the other modules of a night, nltk and scikit-learn are imported on first use: that
+would be a quarter of a quiet night.
+"""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import pairwise
 
-from nltk.stem.porter import PorterStemmer
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 _WORD = re.compile(r"[^\W_]+")
-_stem = lru_cache(maxsize=100_000)(PorterStemmer().stem)
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS)
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from nltk.stem.porter import PorterStemmer
+
+    return lru_cache(maxsize=100_000)(PorterStemmer().stem)
 
 
 # A paper's sentences are asked about many times in a row.
 @lru_cache(maxsize=4096)
 def stems(text: str) -> tuple[str, ...]:
-    return tuple(map(_stem, _words(text)))
+    return tuple(map(_stemmer(), _words(text)))
 
 
 @lru_cache(maxsize=4096)
 def content_stems(text: str) -> frozenset[str]:
-    return frozenset(_stem(word) for word in _words(text) if word not in ENGLISH_STOP_WORDS)
+    return frozenset(map(_stemmer(), set(_words(text)) - stop_words()))
 
 
 @lru_cache(maxsize=4096)

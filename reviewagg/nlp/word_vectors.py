@@ -14,7 +14,6 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 Method = Literal["word2vec", "fasttext"]
 Terms = Callable[[str], list[str]]
-DIMENSIONS = 300
 _STOP_WORDS = ENGLISH_STOP_WORDS - {"not"}
 # gensim's two million subword buckets would take gigabytes, for a vocabulary of some 10,000 stems.
 _SUBWORD_BUCKETS = 100_000
