@@ -91,16 +91,18 @@ def _review(review: Json, ratings: Sequence[Json], criticism: Sequence[Json]) ->
     return review | {"history": history, "criticisms": None, "localized": None} | counted
 
 
+def _of_papers(view: str) -> str:
+    """A paper at a time. With `= ANY`, Postgres works out the whole venue's side of each join."""
+    return f"""SELECT found.* FROM unnest(CAST(:ids AS text[])) chosen (id), LATERAL (
+        SELECT * FROM {view} WHERE venue = :venue AND paper_id = chosen.id OFFSET 0
+    ) found"""
+
+
 def page_parts(database: Database, venue: str, paper_ids: Collection[str]) -> dict[str, Json]:
     """By paper, the rows of each part of its page."""
     parts = {
         part: _by_paper(
-            database.dicts(
-                f"""SELECT * FROM {view} WHERE venue = :venue AND paper_id = ANY(:ids)
-                    ORDER BY {order}""",
-                venue=venue,
-                ids=list(paper_ids),
-            )
+            database.dicts(f"{_of_papers(view)} ORDER BY {order}", venue=venue, ids=list(paper_ids))
         )
         for part, (view, order) in _PAGE_PARTS.items()
     }
@@ -110,16 +112,18 @@ def page_parts(database: Database, venue: str, paper_ids: Collection[str]) -> di
 def criticisms(database: Database, venue: str, reviewers: Collection[str]) -> dict[str, list[Json]]:
     """By reviewer, the comments that their localized share counts."""
     values = {"venue": venue, "reviewers": list(reviewers)}
-    chosen = "venue = :venue AND reviewer = ANY(:reviewers)"
     paper_ids = database.value(
-        f"SELECT array_agg(paper_id) FROM core.reviews WHERE {chosen}", **values
+        """SELECT array_agg(DISTINCT paper_id) FROM core.reviews
+           WHERE venue = :venue AND reviewer = ANY(:reviewers)""",
+        **values,
     )
     found: dict[str, list[Json]] = {reviewer: [] for reviewer in reviewers}
     for row in database.dicts(
-        f"""SELECT reviewer, paper_id, text, localized, suggestion, aspect FROM analytics.comments
-            WHERE {chosen} AND paper_id = ANY(:paper_ids) AND criticism AND NOT after_rebuttal
+        f"""SELECT reviewer, paper_id, text, localized, suggestion, aspect
+            FROM ({_of_papers("analytics.comments")}) comments
+            WHERE reviewer = ANY(:reviewers) AND criticism AND NOT after_rebuttal
             ORDER BY paper_id, review_id, position""",
-        paper_ids=paper_ids,
+        ids=paper_ids,
         **values,
     ):
         found[row["reviewer"]].append(row)
