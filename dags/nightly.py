@@ -1,30 +1,26 @@
 """Every night, for each active venue: fetch, analyse what changed, report and deliver."""
 
-import os
-from datetime import timedelta
-
 from airflow.sdk import Param, TriggerRule, dag, get_current_context, task
-from airflow.sdk.definitions.callback import AsyncCallback
-from airflow.sdk.definitions.deadline import DeadlineAlert, DeadlineReference
 from airflow.sdk.exceptions import AirflowFailException
 
-from reviewagg.pipeline.dag_parts import DEFAULTS, NIGHT, START, Venue, mark_failure, venue
-from reviewagg.pipeline.tasks import alert_of_missed_deadline, stored_venues
-
-DEADLINE_HOURS = float(os.environ.get("REVIEWAGG_DEADLINE_HOURS") or 5)
+from reviewagg.pipeline.dag_parts import (
+    DEFAULTS,
+    NIGHT,
+    NIGHTLY_SCHEDULE,
+    START,
+    Venue,
+    mark_failure,
+    venue,
+)
+from reviewagg.pipeline.tasks import stored_venues
 
 
 @dag(
-    schedule=os.environ.get("REVIEWAGG_SCHEDULE") or "0 2 * * *",
+    schedule=NIGHTLY_SCHEDULE,
     start_date=START,
     max_active_runs=1,
     # Pools and workers set the limits. Here they would let waiting venues hold up others.
     max_active_tasks=1024,
-    deadline=DeadlineAlert(
-        DeadlineReference.DAGRUN_QUEUED_AT,
-        timedelta(hours=DEADLINE_HOURS),
-        AsyncCallback(alert_of_missed_deadline, {"hours": DEADLINE_HOURS}),
-    ),
     params={
         "venues": Param([], type="array", description="Venue ids; none means the active ones"),
         "fetch": Param(True, type="boolean", description="Whether to sync first"),

@@ -24,6 +24,12 @@ CORPORA = os.environ.get("REVIEWAGG_CORPORA") and Path(os.environ["REVIEWAGG_COR
 NOWHERE = "http://127.0.0.1:1"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no worker is left alone with one at the end."""
+    longest = ["test_compose", "test_corpora", "test_faults", "test_package", "test_up"]
+    items.sort(key=lambda item: [*longest, item.path.stem].index(item.path.stem))
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     for name in list(os.environ):

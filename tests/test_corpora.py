@@ -62,7 +62,7 @@ def test_the_bundled_labeller_scores_as_its_card_says(corpora):
     test = in_split(read_examples(corpora), "test")
     found = [vars(x) for x in Labeller.from_bytes(model.weights).label([e.text for e in test])]
     for row, card in zip(score_labels(test, found, found), model.scores["labels"], strict=True):
-        assert row["macro_f1"] == pytest.approx(card["macro_f1"], abs=0.006)
+        assert row["macro_f1"] == pytest.approx(card["macro_f1"], abs=0.005)
 
 
 def test_the_bundled_cascade_can_be_rebuilt_and_beats_the_majority(corpora):

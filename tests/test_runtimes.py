@@ -86,7 +86,7 @@ def in_torch(monkeypatch):
     def run(model, precision):
         with monkeypatch.context() as patch:
             patch.setattr(batches, "_precision", lambda *_: precision)
-            patch.setattr(bert, "Int8Bert", lambda *a: bert.TorchBert(*a, "cpu"))
+            patch.setattr(bert, "_CONVERTIBLE", ())
             patch.setattr(generation, "Int8Writer", lambda *a: generation.TorchWriter(*a, "cpu"))
             patch.setattr(entailment, "OnnxJudge", lambda *a: entailment.TorchJudge(*a, "cpu"))
             return model("cpu")
@@ -199,6 +199,6 @@ main()
         ("embed", "ctranslate2 int8 cpu"),
         ("predict", None),
     ]
-    assert sql("SELECT runtimes, model_seconds > 0 FROM runs WHERE stage = 'comments'") == [
-        (["ctranslate2 int8 cpu"], True)
+    assert sql("SELECT runtimes FROM runs WHERE stage = 'embed' AND model_seconds > 0") == [
+        (["ctranslate2 int8 cpu"],)
     ]

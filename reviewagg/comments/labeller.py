@@ -13,13 +13,15 @@ from reviewagg.comments.labels import ASPECTS, BOOLEAN_LABELS, Labels, Status
 from reviewagg.comments.language import why_unreadable
 from reviewagg.comments.recipe import CUE_SIZE, MOST_TOKENS, Architecture
 from reviewagg.comments.wording import Wording
-from reviewagg.nlp.bert import Bert, open_bert
+from reviewagg.nlp.bert import Bert, ConvertedBert, open_bert
 from reviewagg.nlp.devices import DeviceChoice
 from reviewagg.nlp.packing import Arrays, pack, unpack
 from reviewagg.nlp.weights import base_at_hand, weights_fingerprint
 
 Numbers = NDArray[np.float32]
 _MOST_CHARACTERS = 20 * MOST_TOKENS
+# Twice the deviation by which int8 moves a score, on the validation splits.
+_CLOSE_CALL = 0.16
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Labeller:
     """The weights of a `Network`: its adapter, which `bert` has folded in, and its heads."""
     wording: Wording
     offsets: Numbers
+    exact: Bert | None
+    """Beside a `bert` in int8, the same in float32. It reads the close calls again."""
 
     def label(self, comments: Sequence[str]) -> list[Labels]:
         faults = {comment: why_unreadable(comment[:_MOST_CHARACTERS]) for comment in comments}
@@ -44,27 +48,31 @@ class Labeller:
         texts = self._cleaned(comments)
         with ThreadPoolExecutor(1) as beside:
             by_wording = beside.submit(self.wording.scores, texts)
-            features, lengths = self._read(texts)
+            ids = self._ids(texts)
+            features = _features(self.bert, ids, texts)
         weight, bias = (self.learnt[f"heads.{part}"].astype(float) for part in ("weight", "bias"))
-        scores = features @ weight.T + bias + by_wording.result() / 2 + self.offsets
+        rest = bias + by_wording.result() / 2 + self.offsets
+        scores = features @ weight.T + rest
+        close = np.flatnonzero(np.abs(scores[:, : len(BOOLEAN_LABELS)]).min(axis=1) < _CLOSE_CALL)
+        if self.exact and len(close):
+            features = _features(self.exact, [ids[n] for n in close], [texts[n] for n in close])
+            scores[close] = features @ weight.T + rest[close]
         are_cut = [
-            length == MOST_TOKENS or len(comment) > _MOST_CHARACTERS
-            for comment, length in zip(comments, lengths, strict=True)
+            len(read) == MOST_TOKENS or len(comment) > _MOST_CHARACTERS
+            for comment, read in zip(comments, ids, strict=True)
         ]
         return scores.astype(np.float32), are_cut
 
     def features(self, comments: Sequence[str]) -> Numbers:
         """What the heads see."""
-        return self._read(self._cleaned(comments))[0]
+        texts = self._cleaned(comments)
+        return _features(self.bert, self._ids(texts), texts)
 
     def _cleaned(self, comments: Sequence[str]) -> list[str]:
         return [clean(one[:_MOST_CHARACTERS], self.architecture) for one in comments]
 
-    def _read(self, texts: list[str]) -> tuple[Numbers, list[int]]:
-        ids = [encoding.ids for encoding in self.bert.tokenizer.encode_batch_fast(texts)]
-        pooled = self.bert.means(ids)
-        cues = np.array(list(map(anchor_cues, texts)), np.float32) * CUE_SIZE
-        return np.hstack([pooled, cues]), list(map(len, ids))
+    def _ids(self, texts: list[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self.bert.tokenizer.encode_batch_fast(texts)]
 
     @classmethod
     def of(
@@ -78,7 +86,9 @@ class Labeller:
         adapter = {k.removeprefix("bert."): v for k, v in learnt.items() if k.startswith("bert.")}
         bert = open_bert(architecture.encoder, device, adapter=adapter)
         bert.tokenizer.enable_truncation(MOST_TOKENS)
-        return cls(architecture, bert, learnt, wording, offsets)
+        is_rounded = isinstance(bert, ConvertedBert)
+        exact = ConvertedBert(architecture.encoder, adapter, "float32") if is_rounded else None
+        return cls(architecture, bert, learnt, wording, offsets, exact)
 
     def to_bytes(self) -> bytes:
         base = weights_fingerprint(self.architecture.encoder)
@@ -96,6 +106,11 @@ class Labeller:
         learnt = {k: v for k, v in arrays.items() if k.startswith(("bert.", "heads."))}
         wording, offsets = Wording.from_arrays(arrays), arrays["offsets"]
         return cls.of(replace(architecture, encoder=encoder), learnt, wording, offsets, device)
+
+
+def _features(bert: Bert, ids: Sequence[list[int]], texts: Sequence[str]) -> Numbers:
+    pooled = bert.means(ids)
+    return np.hstack([pooled, np.array(list(map(anchor_cues, texts)), np.float32) * CUE_SIZE])
 
 
 def _decide(scores: Numbers, status: Status) -> Labels:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from reviewagg.nlp.converted import RUNTIME, converted, plain_tokenizer
+from reviewagg.nlp.converted import Precision, converted, plain_tokenizer
 from reviewagg.nlp.devices import DEVICE_TURN, DeviceChoice, choose_device, cores
 from reviewagg.nlp.packing import Arrays
 from reviewagg.nlp.usage import METER
@@ -33,20 +33,21 @@ def open_bert(
     """`layers` are the last ones, side by side. CTranslate2 gives only the very last."""
     chosen = choose_device(device)
     if chosen == "cpu" and layers == 1 and configuration(name).get("model_type") in _CONVERTIBLE:
-        return Int8Bert(name, adapter or {})
+        return ConvertedBert(name, adapter or {})
     return TorchBert(name, adapter or {}, chosen, layers)
 
 
-class Int8Bert:
-    def __init__(self, name: str, adapter: Arrays) -> None:
-        folder = converted(weights_fingerprint(name), adapter, lambda: _load(name, adapter))
+class ConvertedBert:
+    def __init__(self, name: str, adapter: Arrays, precision: Precision = "int8") -> None:
+        fingerprint, self._runtime = weights_fingerprint(name), f"ctranslate2 {precision} cpu"
+        folder = converted(fingerprint, adapter, lambda: _load(name, adapter), precision)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         # A batch for each core is faster than all cores on one batch.
         self._encoder = ctranslate2.Encoder(str(folder), inter_threads=cores(), intra_threads=1)
 
     def means(self, ids: Sequence[list[int]]) -> NDArray[np.float32]:
         def run(rows: list[int]) -> NDArray[np.float32]:
-            with METER.running(RUNTIME):
+            with METER.running(self._runtime):
                 output = self._encoder.forward_batch([ids[row] for row in rows])
             return np.asarray(np.asarray(output.last_hidden_state).mean(axis=1), np.float32)
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import ctranslate2
 from filelock import FileLock
@@ -19,16 +19,23 @@ from reviewagg.nlp.packing import Arrays, pack
 
 log = logging.getLogger(__name__)
 
-# It rounds each token's vector by its own scale, so no result depends on the rest of its batch.
-RUNTIME = "ctranslate2 int8 cpu"
+# int8 rounds each token's vector by its own scale, so no result depends on the rest of its batch.
+Precision = Literal["int8", "float32"]
 _CHECKSUM = "checksum"
 _UNUSED_SECONDS = 30 * 86400
 
 
-def converted(base_fingerprint: str, learnt: Arrays, load: Callable[[], tuple[Any, Any]]) -> Path:
-    """A folder with the int8 model and `tokenizer.json`. `load` gives a tokenizer and a model."""
-    made_from = pack({"base": base_fingerprint, "by": ctranslate2.__version__}, learnt)
-    return cached(made_from, lambda folder: _convert(*load(), folder))
+def converted(
+    base_fingerprint: str,
+    learnt: Arrays,
+    load: Callable[[], tuple[Any, Any]],
+    precision: Precision = "int8",
+) -> Path:
+    """A folder with the model and `tokenizer.json`. `load` gives a tokenizer and a model."""
+    made_from = pack(
+        {"base": base_fingerprint, "by": ctranslate2.__version__, "to": precision}, learnt
+    )
+    return cached(made_from, lambda folder: _convert(*load(), folder, precision))
 
 
 def cached(made_from: bytes, make: Callable[[Path], None]) -> Path:
@@ -75,7 +82,7 @@ def _remove_unused(cache: Path, damaged: Path) -> None:
             shutil.rmtree(folder)
 
 
-def _convert(tokenizer: Any, model: Any, folder: Path) -> None:
+def _convert(tokenizer: Any, model: Any, folder: Path, precision: Precision) -> None:
     class InMemory(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
         def load_model(self, *_: Any, **__: Any) -> Any:
             return model
@@ -83,7 +90,7 @@ def _convert(tokenizer: Any, model: Any, folder: Path) -> None:
         def load_tokenizer(self, *_: Any, **__: Any) -> Any:
             return tokenizer
 
-    InMemory(model.name_or_path).convert(str(folder), quantization="int8")
+    InMemory(model.name_or_path).convert(str(folder), quantization=precision)
     plain_tokenizer(tokenizer).save(str(folder / "tokenizer.json"))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import ctranslate2
 from tokenizers import Tokenizer
 
-from reviewagg.nlp.converted import RUNTIME, converted, plain_tokenizer
+from reviewagg.nlp.converted import converted, plain_tokenizer
 from reviewagg.nlp.devices import DEVICE_TURN, DeviceChoice, choose_device, cores
 from reviewagg.nlp.packing import Arrays
 from reviewagg.nlp.recipes import Decoding, Recipe
@@ -51,7 +51,7 @@ class Int8Writer:
         self._model = ctranslate2.Translator(str(folder), inter_threads=cores(), intra_threads=1)
 
     def write(self, ids: Sequence[list[int]], decoding: Decoding) -> list[list[int]]:
-        with DEVICE_TURN, METER.running(RUNTIME):
+        with DEVICE_TURN, METER.running("ctranslate2 int8 cpu"):
             results = self._model.translate_batch(
                 [list(map(self.tokenizer.id_to_token, one)) for one in ids],
                 max_batch_size=min(_TOKENS_PER_BATCH, sum(map(len, ids)) // cores() + 1),

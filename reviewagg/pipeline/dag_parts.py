@@ -18,6 +18,7 @@ from reviewagg.pipeline.tasks import alert, run_command
 Venue = dict[str, Any]
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
+NIGHTLY_SCHEDULE = os.environ.get("REVIEWAGG_SCHEDULE") or "0 2 * * *"
 NIGHT = Asset("reviewagg_night")
 PAST_VENUES = Asset("reviewagg_past_venues")
 _ON_GPU: dict[str, Any] = {"queue": "gpu", "pool": "gpu"}

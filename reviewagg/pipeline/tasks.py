@@ -3,13 +3,13 @@
 Airflow forks its tasks, and CUDA and OpenSSL do not survive a fork.
 """
 
-import asyncio
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from datetime import datetime
 
 from reviewagg.errors import InputError, ReviewaggError
 from reviewagg.records import Json
@@ -60,7 +60,12 @@ def alert(message: str, venue: str, run_id: str) -> None:
     run_command("alert", f"--venue={venue}", f"--run-id={run_id}", "--", message)
 
 
-async def alert_of_missed_deadline(hours: float, context: Json) -> None:
-    """Airflow's triggerer calls it, so it works even when every worker is stuck."""
-    message = f"The night has not finished {hours:g} hours after it began; see `reviewagg status`."
-    await asyncio.to_thread(alert, message, "", context["dag_run"]["dag_run_id"])
+def late_venues(night_began: datetime) -> list[str]:
+    reporting = {v["venue"] for v in stored_venues() if "report" in v["stages"]}
+    return [
+        venue["venue"]
+        for venue in status()["venues"]
+        if venue["state"] == "active"
+        and venue["venue"] in reporting
+        and datetime.fromisoformat(venue["reported_at"] or venue["added_at"]) < night_began
+    ]

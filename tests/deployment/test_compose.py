@@ -30,7 +30,6 @@ HASTY = {
     "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT_DETECTION_INTERVAL": "2",
     "REVIEWAGG_RETRY_MINUTES": "0.02",
     "REVIEWAGG_TASK_RETRIES": "1",
-    "REVIEWAGG_DEADLINE_HOURS": "0.005",
     "REVIEWAGG_PAPERS_PER_SHARD": "10",
     "REVIEWAGG_DEVICE": "auto",
 }
@@ -88,6 +87,9 @@ def test_a_night_with_a_lost_worker_a_failing_stage_and_a_failing_venue(
             command("venues", "add", venue)
         command("import", write_forums(small_venue(), tmp_path / "n.jsonl"), "--venue", V)
         trained = promote_a_model_that_is_on_no_disk(url)
+        with opened(url) as database:
+            added_earlier = "UPDATE core.venues SET added_at = '2020-01-01' WHERE venue = :venue"
+            database.execute(added_earlier, venue=MISTYPED)
         topology.as_superuser("CREATE DATABASE undisturbed TEMPLATE reviewagg")
 
         for service in AIRFLOW:
@@ -123,13 +125,13 @@ def test_a_night_with_a_lost_worker_a_failing_stage_and_a_failing_venue(
         assert sql("SELECT count(*) FROM runs WHERE status = 'killed'") == [(1,)]
         assert sql("SELECT DISTINCT model_version FROM predictions") == [(trained,)]
         deadline, *failures = sorted((post["text"] for post in webhook.posts), reverse=True)
-        assert "The night has not finished" in deadline
+        assert deadline.endswith(f"deadline has passed without a report on {MISTYPED}.")
         assert sorted(text.partition(" of ")[0] for text in failures) == sorted(
             [f"reviewagg, {V}: venue.metareview", f"reviewagg, {MISTYPED}: venue.sync"]
         )
         check_the_plugin(airflow, trained)
-        for service in AIRFLOW[:-1]:
-            assert topology.health_check(service).wait() == 0, service
+        checks = {service: topology.health_check(service) for service in AIRFLOW[:-1]}
+        assert [service for service, check in checks.items() if check.wait()] == []
 
         other = url.replace(
             f"{topology.postgres.port}/reviewagg", f"{topology.postgres.port}/undisturbed"

@@ -41,7 +41,11 @@ def test_the_model_stops_what_the_rules_let_through(entails):
         Brief("concern", [remark(said)]),
     ]
     refuses = lambda pairs: entails([(premise, "The moon is a cheese.") for premise, _ in pairs])  # noqa: E731
-    sentences = [brief.evidence[0].text for brief in briefs]
+    unedited = [brief.evidence[0].text for brief in briefs]
+    assert [claim.entailment for claim in check(briefs, unedited, refuses)] == [1, 1]
+    sentences = [
+        text.replace("The ", "This ", 1).replace("This authors", "Authors") for text in unedited
+    ]
     assert {claim.origin for claim in check(briefs, sentences, entails)} == {"written"}
     assert {claim.origin for claim in check(briefs, sentences, refuses)} == {"quotation"}
 
