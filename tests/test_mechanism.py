@@ -186,3 +186,10 @@ with open_run() as run, stage_run(run.database, "doomed", "V", "test"):
         process.kill()
     stage.night()  # Waits for the dead process's locks.
     assert sql(status) == [("killed",)]
+
+
+def test_a_run_records_its_own_memory_and_not_its_parents(stage, sql):
+    ballast = b"x" * 600_000_000
+    subprocess.run([sys.executable, "-m", "reviewagg", "run", "V", "--stages=report"], check=True)
+    [(peak,)] = sql("SELECT peak_memory_mb FROM runs WHERE stage = 'report'")
+    assert 30 < peak < len(ballast) >> 21

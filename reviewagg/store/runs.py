@@ -1,10 +1,10 @@
 """The audit row of each stage of each run, and the locks that keep runs apart."""
 
-import resource
-import sys
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from reviewagg import __version__
 from reviewagg.errors import ReviewaggError, first_line
@@ -118,12 +118,18 @@ def stage_run(
 
 
 def _finish(database: Database, row_id: int, status: str, error: str | None) -> None:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     database.execute(
         """UPDATE audit.runs SET status = :status, error = :error, peak_memory_mb = :peak,
            finished_at = clock_timestamp() WHERE id = :id""",
         status=status,
         error=error,
-        peak=peak >> (20 if sys.platform == "darwin" else 10),
+        peak=_peak_memory_mb(),
         id=row_id,
     )
+
+
+def _peak_memory_mb() -> int | None:
+    """Not from getrusage, whose figure a process inherits from the one that started it."""
+    with suppress(OSError, IndexError):
+        return int(re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())[0]) >> 10
+    return None
