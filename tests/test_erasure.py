@@ -98,7 +98,7 @@ def test_only_the_named_person_goes(cli, sql, configure, tables_with, tmp_path):
         "2,Two,,ann@example.org,3,Her bad row.,never\n2,Two,,joann@example.org,3,Bad but kept.,never\n"
     )
     (tmp_path / "b.csv").write_text(
-        f"{header}303,One,303,,3,Numbered.,\n303,One,404,,3,303 is no name here.,\n"
+        f"{header}303,One,303,,3,Numbered.,\n303,One,404,,3,It cites 303.,\n"
     )
     configure("A", "show_names = true")
     cli("import", "a.csv", "--venue", "A", expect=3)
@@ -112,8 +112,8 @@ def test_only_the_named_person_goes(cli, sql, configure, tables_with, tmp_path):
     assert tables_with("Hers.") == tables_with("Her bad row") == []
     assert sql("SELECT venue, paper_id, text FROM reviews ORDER BY 1, 3") == [
         ("A", "1", "Kept."),
-        ("B", "303", "303 is no name here."),
-        ("C", "303", "303 is no name here."),
+        ("B", "303", "It cites 303."),
+        ("C", "303", "It cites 303."),
         ("C", "303", "Numbered."),
     ]
 
