@@ -59,6 +59,22 @@ def test_known_forms(name, cli, sql, serve):
     assert sql("SELECT accepted, real_meta_review FROM papers") == [outcome]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("review", "3 flaws."),
+        ("weaknesses", "1. No baseline is given.\n2. Table 2 lacks units."),
+        ("improvements", "2 things are still unclear to me."),
+    ],
+)
+def test_text_that_opens_with_a_number_is_no_subscore(name, text, cli, sql, serve):
+    venue = empty_venue()
+    add_paper(venue, 1, {name: text, "rating": 6, "technical_strength": "3: sound in most parts"})
+    serve(venue)
+    cli("sync", V)
+    assert sql("SELECT text, subscores FROM reviews") == [(text, {"technical_strength": 3})]
+
+
 def declare_form(venue, **fields):
     content = {
         name: {"order": n, "value": {"param": p}} for n, (name, p) in enumerate(fields.items())

@@ -32,6 +32,8 @@ _USUALLY_PROSE = re.compile(
     r"^(main )?review$|summary|strength|weakness|question|comment|limitation|reasons to"
     r"|^pros$|^cons$"
 )
+# As in "1. Add a baseline" or "2 things are still unclear", and unlike "3: good enough to use".
+_NUMBER_IN_PROSE = re.compile(r"\s*\d+(\.|\s+[\w'-]+)(\s+[\w'-]+,?){3}")
 _NO_PART_OF_THE_REVIEW = re.compile(
     r"^title$|code of conduct|acknowledg|flag for|^first time|^(review|experience) assessment"
     r"|(reviewer|your|first|last|full) name|^name$|e ?mail|^decision$"
@@ -238,6 +240,10 @@ class Survey:
     def _is_subscore(self, name: str) -> bool:
         answers = self._answers[name]
         if answers.long > 0.1 * answers.count or self._declared.form.get(name, []) is None:
+            return False
+        has_options = name in self._declared.form or answers.is_choice()
+        is_sentence = any(map(_NUMBER_IN_PROSE.match, answers.short))
+        if fold(name) == "review" or (is_sentence and not has_options):
             return False
         numbers = answers.scores({} if _USUALLY_PROSE.search(fold(name)) else YES_OR_NO)
         return numbers.total() >= 0.9 * answers.count
