@@ -11,6 +11,11 @@ _WORD = re.compile(r"(?<![\w\\])[^\W\d_]{2,}")
 _MATHEMATICS = re.compile(r"\$[^$]*\$")
 # In log-likelihood. On short, technical English another language often leads by a little.
 _CLEAR_LEAD = 15
+# Common words that no neighbouring language shares. With them the slow detector is not needed.
+_SURELY_ENGLISH = re.compile(
+    r"\b(?:[Tt]h(?:e|is|at|ese|ere|eir|an)|and|with|which|from|would|should|have|[Ww]h(?:at|y))\b"
+)
+_WORDS_TO_ONE_SURELY_ENGLISH = 10
 
 
 def why_unreadable(comment: str) -> Status | None:
@@ -25,6 +30,8 @@ def why_unreadable(comment: str) -> Status | None:
         return "not_english"
     # A list of names is in no language, and looks foreign to the detector.
     if 3 * sum(word.islower() for word in words) < len(words):
+        return None
+    if _WORDS_TO_ONE_SURELY_ENGLISH * len(_SURELY_ENGLISH.findall(prose)) >= len(words):
         return None
     likelihoods = dict(py3langid.rank(prose))
     return "not_english" if max(likelihoods.values()) - likelihoods["en"] > _CLEAR_LEAD else None

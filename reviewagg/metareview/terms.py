@@ -7,7 +7,6 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -72,17 +71,18 @@ class TermModel:
         """
         if not remarks:
             return {}
-        terms, features, anywhere = self._describe(paper, remarks)
+        terms, features, shares = self._describe(paper, remarks)
+        in_reviews, _, anywhere = shares.T
         as_word, as_pair = expit(self.coefficients[:, :-1] @ features.T + self.coefficients[:, -1:])
         is_pair = [len(term) > 1 for term in terms]
         weights = np.where(is_pair, as_pair - anywhere, _WEIGHT_OF_A_WORD * as_word)
-        is_common = self._shares_of(terms)[:, 0] >= _COMMON_SHARE
-        weights *= np.where(is_common, _WEIGHT_IF_COMMON, _WEIGHT_IF_RARE)
+        weights *= np.where(in_reviews >= _COMMON_SHARE, _WEIGHT_IF_COMMON, _WEIGHT_IF_RARE)
         return dict(zip(terms, weights.tolist(), strict=True))
 
     def _describe(
         self, paper: Paper, remarks: Sequence[Remark]
     ) -> tuple[list[Term], NDArray[np.float64], NDArray[np.float64]]:
+        """The remarks' terms, with a row of features and a row of `shares` for each."""
         users: dict[Term, set[str]] = defaultdict(set)
         uses, openings, places = Counter[Term](), Counter[Term](), Counter[str]()
         for remark in remarks:
@@ -93,31 +93,27 @@ class TermModel:
             for term in found:
                 users[term].add(remark.review_id)
         terms, reviews = sorted(uses), len(places)
-        title, abstract = terms_of(paper.title), terms_of(paper.abstract)
-        stops = set(stems(" ".join(stop_words())))
-        ends = [(term, term[:1], term[-1:]) for term in terms]
+        rows = {term: row for row, term in enumerate(terms)}
+        first, last = (np.array([rows[(term[end],)] for term in terms], int) for end in (0, -1))
+        stops = {(word,) for word in stems(" ".join(stop_words()))}
+        in_title, in_abstract, is_stop = (
+            np.array([term in some for term in terms], float)
+            for some in (terms_of(paper.title), terms_of(paper.abstract), stops)
+        )
+        voices = np.array([len(users[term]) for term in terms])
+        opening = np.array([openings.get(term, 0) for term in terms])
+        used = np.array([uses[term] for term in terms])
         local = [
-            (
-                *(
-                    len(users[term]) / reviews,
-                    len(users[term]) > 1,
-                    openings.get(term, 0) / reviews,
-                ),
-                *(term in title, term in abstract),
-                ((term[0] in stops) + (term[-1] in stops)) / 2,
-                ((first in abstract) + (last in abstract)) / 2,
-                min(len(users[first]), len(users[last])) / reviews,
-            )
-            for term, first, last in ends
+            *(voices / reviews, voices > 1, opening / reviews, in_title, in_abstract),
+            *((flag[first] + flag[last]) / 2 for flag in (is_stop, in_abstract)),
+            np.minimum(voices[first], voices[last]) / reviews,
         ]
-        counts = [
-            (uses[term], min(uses[first], uses[last]), len(terms)) for term, first, last in ends
-        ]
-        in_reviews, in_both, anywhere = self._shares_of(terms).T
-        rarest = np.minimum(*(self._shares_of([(t[i],) for t in terms])[:, 0] for i in (0, -1)))
+        counts = [used, np.minimum(used[first], used[last]), np.full(len(terms), len(terms))]
+        in_reviews, in_both, anywhere = (shares := self._shares_of(terms)).T
+        rarest = np.minimum(in_reviews[first], in_reviews[last])
         common = [in_reviews, anywhere, rarest, (in_both + 1e-5) / (in_reviews + 6e-4)]
-        features = np.column_stack([local, np.log(counts), np.log(np.array(common).T + 2e-4)])
-        return terms, features, anywhere
+        features = np.column_stack([*local, *np.log(counts), *np.log(np.array(common) + 2e-4)])
+        return terms, features, shares
 
     def _shares_of(self, terms: Sequence[Term]) -> NDArray[np.float64]:
         hashes = np.array(list(map(_hash, terms)), np.uint32)
@@ -137,6 +133,5 @@ def _count(cases: Sequence[Case]) -> tuple[NDArray[np.uint32], NDArray[np.float1
     return np.array(list(map(_hash, common)), np.uint32), shares.astype(np.float16)
 
 
-@lru_cache(maxsize=50_000)
 def _hash(term: Term) -> int:
     return zlib.crc32(" ".join(term).encode())

@@ -42,6 +42,13 @@ class TfIdf:
     def transform(self, counts: csr_matrix) -> csr_matrix:
         from sklearn.preprocessing import normalize
 
-        weights = counts[:, self.columns]
+        # Indexing by column would first fill a table of all the hash's millions of values.
+        places = np.searchsorted(self.columns, counts.indices)
+        is_known = np.append(self.columns, -1)[places] == counts.indices
+        row_starts = np.append(0, np.cumsum(is_known))[counts.indptr]
+        weights = csr_matrix(
+            (counts.data[is_known], places[is_known], row_starts),
+            shape=(counts.shape[0], len(self.columns)),
+        )
         weights.data = (1 + np.log(weights.data)) * self.idf[weights.indices]
         return normalize(weights) if all(weights.shape) else weights

@@ -23,6 +23,7 @@ def labeller():
         ("$x^2 + \\alpha$ https://example.org/wrong", "no_words"),
         ("La tabla 2 no es clara.", "not_english"),
         ("Les résultats ne sont pas convaincants.", "not_english"),
+        ("Los autores no comparan su método con the baseline en la tabla 2.", "not_english"),
         ("这篇论文的实验不够充分。", "not_english"),
     ],
 )
