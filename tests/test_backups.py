@@ -94,6 +94,15 @@ def test_migrations_that_start_together_take_turns(postgres, new_database, sql):
     assert sql("TABLE venues") == []
 
 
+def test_an_upgrade_can_put_a_new_view_under_old_ones(cli, sql, superuser):
+    superuser(
+        """ALTER VIEW core.review_sets RENAME TO older;
+           COMMENT ON TABLE reviewagg_schema_version IS NULL"""
+    )
+    cli("migrate")
+    assert sql("TABLE duplicate_reviews") == []
+
+
 def test_a_newer_database_is_refused(cli, superuser):
     superuser("UPDATE reviewagg_schema_version SET version_num = '9999'")
     assert "from a newer reviewagg" in cli("venues", "list", expect=1).err

@@ -9,6 +9,8 @@ from reviewagg.errors import ReviewaggError, first_line
 from reviewagg.shipped import shipped_folder
 
 MIGRATION_LOCK = 7200
+# From the catalogue: a view that builds on a new one cannot be read until the rights are set.
+_COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = CAST(:view AS regclass)"
 _AS_WRITTEN = {"no_parameters": True}
 # Set last. A restore brings tables without it, and so without trusted owners and rights.
 _READY = "ready"
@@ -79,7 +81,7 @@ def _define_views(connection: Connection) -> None:
     comments = tomllib.loads((folder / "comments.toml").read_text("utf-8"))
     for view, comment in comments["views"].items():
         connection.exec_driver_sql(f"COMMENT ON VIEW analytics.{view} IS %s", (comment,))
-        for column in connection.execute(text(f"TABLE analytics.{view} LIMIT 0")).keys():  # noqa: SIM118
+        for column in connection.scalars(text(_COLUMNS), {"view": f"analytics.{view}"}).all():
             meaning = comments["columns"].get(f"{view}.{column}") or comments["columns"][column]
             connection.exec_driver_sql(
                 f'COMMENT ON COLUMN analytics.{view}."{column}" IS %s', (meaning,)

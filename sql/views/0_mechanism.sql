@@ -26,6 +26,11 @@ FROM (
 ) versions
 WHERE rating IS DISTINCT FROM before GROUP BY venue, paper_id, review_id;
 
+-- All that each reviewer wrote.
+CREATE OR REPLACE VIEW core.review_sets AS
+SELECT venue, reviewer, md5(string_agg(text_hash, '' ORDER BY text_hash)) AS reviews_hash
+FROM core.reviews GROUP BY venue, reviewer;
+
 -- What a stage can work on, and the hash of each subject's inputs.
 CREATE OR REPLACE VIEW derived.subjects AS
 SELECT venue, 'paper' AS kind, paper_id AS subject, paper_id, content_hash AS subject_hash
@@ -61,8 +66,7 @@ SELECT
     reviews.text_hash || coalesce(paper_texts.text_hash, '')
 FROM core.reviews LEFT JOIN core.paper_texts USING (venue, paper_id)
 UNION ALL
-SELECT venue, 'reviewer', reviewer, NULL, md5(string_agg(text_hash, '' ORDER BY text_hash))
-FROM core.reviews GROUP BY venue, reviewer;
+SELECT venue, 'reviewer', reviewer, NULL, reviews_hash FROM core.review_sets;
 
 -- Each subject's last good result.
 CREATE OR REPLACE VIEW derived.current AS

@@ -151,13 +151,17 @@ jsonb_to_record(value) AS fields (
 )
 WHERE step = 'localize' AND kind = 'reviewer';
 
+-- Few reviewers have duplicates. The last condition is an index's, and the LIMIT keeps the planner
+-- from hashing every reviewer's reviews.
 CREATE OR REPLACE VIEW analytics.duplicate_reviews AS
 SELECT venue, fields.*, subject AS reviewer, run_id, model_version,
-    failed_since OR result.subject_hash <> subjects.subject_hash AS stale
-FROM derived.current result
-JOIN derived.subjects USING (venue, subject),
+    failed_since OR subject_hash <> reviews_hash AS stale
+FROM derived.current result, LATERAL (
+    SELECT reviews_hash FROM core.review_sets written
+    WHERE (written.venue, written.reviewer) = (result.venue, result.subject) LIMIT 1
+) present,
 jsonb_to_recordset(value -> 'duplicates') AS fields (
     paper_id text, review_id text, other_paper_id text, other_review_id text,
     similarity double precision
 )
-WHERE step = 'localize' AND kind = 'reviewer';
+WHERE step = 'localize' AND value @> '{"duplicates": [{}]}';

@@ -2,6 +2,9 @@ ALTER TABLE audit.runs ADD shard text, ADD runtimes text[] NOT NULL DEFAULT '{}'
     ADD model_seconds double precision;
 ALTER TABLE derived.results ADD runtime text;
 
+CREATE INDEX ON derived.results (venue) WHERE step = 'localize' AND value @> '{"duplicates": [{}]}';
+CREATE INDEX ON core.review_versions (venue, reviewer) WHERE valid_to IS NULL;
+
 ALTER TABLE core.venues ADD closed_at timestamptz;
 UPDATE core.venues SET closed_at = now() WHERE state = 'closed';
 
