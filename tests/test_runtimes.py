@@ -106,8 +106,8 @@ def test_the_tuned_runtime_and_mixed_precision_agree_with_float32(name, in_torch
     exact = in_torch(MODELS[name], torch.float32)
     METER.take()
     assert_agree(MODELS[name]("cpu"), exact)
-    if name not in ("extractor", "constructive"):
-        assert "torch" not in METER.take().runtimes.pop()
+    in_use = [runtime for runtime in METER.take().runtimes if "torch" in runtime]
+    assert in_use == (["torch float32 cpu"] if name in ("extractor", "constructive") else [])
     if torch.cpu.get_capabilities().get("avx512_bf16") or name != "extractor":
         assert_agree(in_torch(MODELS[name], torch.bfloat16), exact)
 

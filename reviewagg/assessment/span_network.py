@@ -61,7 +61,7 @@ class SpanNetwork(Tunable):
         # Few spans are entities, and it would take an epoch to learn that.
         self.entities.bias.data[0] = 5.0
         self.to(self.device)
-        self.batches = Batches(self.device, exact_on_cpu=True)
+        self.batches = Batches(self.device)
 
     def read(self, sentences: Sequence[Sequence[str]]) -> Read:
         """Each sentence has from one to `MOST_WORDS` words."""

@@ -62,5 +62,5 @@ class Network(Tunable):
         def run(rows: list[int]) -> None:
             found[rows] = self([inputs[row] for row in rows]).float().cpu().numpy()
 
-        Batches(self.device, exact_on_cpu=True).run([len(one.token_ids) for one in inputs], run)
+        Batches(self.device).run([len(one.token_ids) for one in inputs], run)
         return found

@@ -46,7 +46,7 @@ class AttentionalGru(Tunable):
         self.evidence = nn.Sequential(nn.Linear(features + 1, _EVIDENCE), nn.Tanh())
         self.output = nn.Linear(_HIDDEN + _EVIDENCE, outputs)
         self.to(self._device)
-        self._batches = Batches(self._device, exact_on_cpu=True)
+        self._batches = Batches(self._device)
 
     def forward(self, ids: Sequence[list[int]], features: Numbers) -> Tensor:
         batch = self._tokenizer.pad({"input_ids": list(ids)}, return_tensors="pt").to(self._device)

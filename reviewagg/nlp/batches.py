@@ -1,4 +1,4 @@
-"""Runs a torch network over many inputs: by token budget, in mixed precision, within memory."""
+"""Runs a torch network over many inputs: by token budget, and in mixed precision on a GPU."""
 
 import logging
 import re
@@ -19,10 +19,10 @@ _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 16384}
 class Batches:
     """Remembers the budget that fits, so that only a stage's first batch runs out of memory."""
 
-    def __init__(self, device: str, *, exact_on_cpu: bool = False, may_overflow: bool = False):
+    def __init__(self, device: str, *, may_overflow: bool = False):
         """`may_overflow` is for T5, whose activations are too large for float16."""
         self._device, self._budget = device, _TOKENS_PER_BATCH[device]
-        self._precision = _precision(device, exact_on_cpu, may_overflow)
+        self._precision = _precision(device, may_overflow)
 
     def run(self, lengths: Sequence[int], work: Callable[[list[int]], None]) -> None:
         """Gives `work` the rows of each batch, the longest first. It may get a row twice."""
@@ -57,11 +57,9 @@ class Batches:
         log.warning("Out of GPU memory; going on with batches of %d tokens.", self._budget)
 
 
-def _precision(device: str, exact_on_cpu: bool, may_overflow: bool) -> torch.dtype:
-    if device == "cuda":
-        if torch.cuda.is_bf16_supported(including_emulation=False):
-            return torch.bfloat16
-        return torch.float32 if may_overflow else torch.float16
-    # Where the processor has to emulate bfloat16, it is slower than float32.
-    is_native = torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.bfloat16 if is_native and not exact_on_cpu else torch.float32
+def _precision(device: str, may_overflow: bool) -> torch.dtype:
+    if device == "cpu":
+        return torch.float32
+    if torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.bfloat16
+    return torch.float32 if may_overflow else torch.float16
